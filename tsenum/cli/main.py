@@ -1,0 +1,66 @@
+"""The `tsenum` program: finds the command, and turns each kind of ending into its exit code."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tsenum.cli import commands
+from tsenum.cli.output import ExitCode, remark
+from tsenum.errors import DisagreementError, InputError, TimeLimitError, unknown
+
+
+class _Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in self.list_commands(ctx):
+            ctx.fail(str(unknown("command", cmd_name, self.list_commands(ctx))))
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has what it wanted, as with `| head`. Python would complain again when it flushes.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(ExitCode.YES)
+        except KeyboardInterrupt:
+            remark("Interrupted.")
+            ctx.exit(ExitCode.INTERRUPTED)
+        except TimeLimitError as error:
+            remark(f"Stopped: {error}")
+            ctx.exit(ExitCode.TIME_LIMIT)
+        except InputError as error:
+            remark(f"Error: {error}")
+            ctx.exit(ExitCode.BAD_INPUT)
+        except OSError as error:
+            remark(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+            ctx.exit(ExitCode.BAD_INPUT)
+        except DisagreementError as error:
+            remark(f"Error: {error}. This is a fault in tsenum; please report it with this command.")
+            ctx.exit(ExitCode.FAULT)
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="tsenum")
+def main() -> None:
+    """Exact causal graphs of time series with hidden confounders.
+
+    \b
+    A ts-DAG is a stationary process, a ts-DMAG is what the window t-tau .. t shows of it,
+    and a ts-DPAG is what data can reveal of that. Try:
+      tsenum enumerate -n 2 --tau 1
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Graph text is UTF-8 wherever it is written, so that it can be read back.
+        sys.stdout.reconfigure(encoding="utf-8")

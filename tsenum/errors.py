@@ -1,0 +1,33 @@
+"""The errors that tsenum raises on purpose. The command line gives each its exit code."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A graph, file or option is wrong. The message names the cause."""
+
+
+class TimeLimitError(Exception):
+    """The time limit came before the answer was complete."""
+
+
+class DisagreementError(RuntimeError):
+    """A solver and the exact check gave different answers: a fault in tsenum, so nothing is reported."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is most likely a slip for."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold(): name for name in known}
+    close = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return by_folded[close[0]] if close else None
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest one that does."""
+    names = list(known)
+    guess = nearest(word, names)
+    listed = ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
+    hint = f"did you mean '{guess}'?" if guess else f"expected one of: {listed}"
+    return InputError(f"unknown {kind} '{word}'; {hint}")

@@ -1,0 +1,1 @@
+"""Graphs in and out: tsenum's own text and JSON, and other tools' formats."""

@@ -1,0 +1,136 @@
+"""Graph text, as people type it. `docs/formats.md` has the grammar."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tsenum.errors import InputError, nearest, unknown
+from tsenum.graphs import Edge, Graph, TsDag, WindowGraph, parse_edge
+from tsenum.graphs.edges import NAME, QUOTED, TIME, parse_name
+from tsenum.graphs.values import EdgeError
+
+_KEYS = ("series", "latent", "tau", "stationary", "limiting")
+_SETTING = re.compile(r"(\w+)\s*[:=](.*)")
+_PIECE = re.compile(rf"{QUOTED}|[;#]|[^;#\"“'‘]+|.")
+_LOOKS_LIKE_AN_EDGE = re.compile(rf"{TIME}|[-~]>|<[-~]|--|[ox]-[ox]\b|[→←↔⟶⟵⟷]")
+_SWITCH = {"yes": True, "true": True, "no": False, "false": False}
+
+
+def to_text(graph: Graph) -> str:
+    """One statement a line. `str(graph)` is the same text on one line."""
+    return "\n".join(graph.lines()) + "\n"
+
+
+def parse_text(lines: Iterable[str]) -> Iterator[Graph]:
+    """The graphs of a stream of lines, lazily. An error names the line."""
+    draft = _Draft()
+    for number, line in enumerate(lines, 1):
+        for statement in _statements(line):
+            setting = None if statement[-1] in "])" and ":" not in statement else _SETTING.fullmatch(statement)
+            key = setting[1].lower() if setting else None
+            if key == "series" and "series" in draft.settings:
+                yield draft.finish()
+                draft = _Draft()
+            try:
+                if setting and key in _KEYS:
+                    draft.set(key, setting[2].strip(), number)
+                elif not (draft.is_empty and _is_title(statement)):
+                    draft.add_edge(statement, key, number)
+            except InputError as error:
+                raise InputError(f"line {number}: {error}") from None
+    if not draft.is_empty:
+        yield draft.finish()
+
+
+def _statements(line: str) -> list[str]:
+    if not re.search("[\"'“‘]", line):
+        parts = line.partition("#")[0].split(";")
+    else:
+        parts = [""]
+        for piece in _PIECE.findall(line):
+            if piece == "#":
+                break
+            if piece == ";":
+                parts.append("")
+            else:
+                parts[-1] += piece
+    return [statement for part in parts if (statement := part.strip().strip("\ufeff,").strip())]
+
+
+def _is_title(statement: str) -> bool:
+    """Whether an opening line is plain prose, and so cannot be a mistyped edge or setting."""
+    first_word = re.split(r"[\s:=]", statement, maxsplit=1)[0]
+    slip_for = nearest(first_word, _KEYS)
+    resembles_key = slip_for is not None and len(set(slip_for) ^ set(first_word.lower())) <= 1
+    return not resembles_key and not _LOOKS_LIKE_AN_EDGE.search(statement)
+
+
+@dataclass
+class _Draft:
+    """The statements of one graph so far."""
+
+    settings: dict[str, tuple[str, int]] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+    edge_lines: list[int] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.settings and not self.edges
+
+    def set(self, key: str, value: str, line: int) -> None:
+        if key in self.settings:
+            raise InputError(f"'{key}:' is given twice; in a stream, start each graph with 'series:'")
+        if key == "tau" and not re.fullmatch("[0-9]{1,9}", value):
+            raise InputError(f"tau must be a whole number, 0 or more, not '{value}'")
+        if key in ("stationary", "limiting") and value.lower() not in _SWITCH:
+            raise InputError(f"'{key}:' takes yes or no, not '{value}'")
+        if key in ("series", "latent") and (stray := re.sub(rf"{NAME}|[\s,]", "", value)):
+            raise InputError(f"'{key}:' has a stray '{stray[0]}'; put such a name in double quotes")
+        self.settings[key] = (value, line)
+
+    def add_edge(self, statement: str, key: str | None, line: int) -> None:
+        if key and not _LOOKS_LIKE_AN_EDGE.search(statement):
+            raise unknown("keyword", key, _KEYS)
+        self.edges.append(parse_edge(statement))
+        self.edge_lines.append(line)
+
+    def finish(self) -> Graph:
+        try:
+            return self._graph()
+        except EdgeError as error:
+            raise InputError(f"line {self.edge_lines[error.position]}: {error}") from None
+        except InputError as error:
+            first_line = min([line for _, line in self.settings.values()] + self.edge_lines)
+            raise InputError(f"line {first_line}: {error}") from None
+
+    def _graph(self) -> Graph:
+        latent = self._names("latent")
+        if "series" in self.settings:
+            series = self._names("series")
+        else:
+            named = dict.fromkeys(end.series for edge in self.edges for end in (edge.left, edge.right))
+            series = [name for name in named if name not in latent]
+            for name in latent:
+                if name not in named:
+                    raise unknown("latent series", name, named)
+        tau = int(self.settings["tau"][0]) if "tau" in self.settings else None
+        return build_graph(series, latent, tau, self.edges, self._switch("stationary"), self._switch("limiting"))
+
+    def _names(self, key: str) -> list[str]:
+        return [parse_name(name) for name in re.findall(NAME, self.settings.get(key, ("", 0))[0])]
+
+    def _switch(self, key: str) -> bool:
+        return _SWITCH[self.settings.get(key, ("no", 0))[0].lower()]
+
+
+def build_graph(
+    series: list[str], latent: list[str], tau: int | None, edges: list[Edge], stationary: bool, limiting: bool
+) -> Graph:
+    """The graph that the fields of graph text or JSON describe: a window graph exactly if there is a tau."""
+    if tau is None:
+        if stationary or limiting:
+            raise InputError(f"a {'stationary' if stationary else 'limiting'} graph needs a tau")
+        return TsDag(series, edges, latent)
+    if latent:
+        raise InputError("a graph with a tau has no latent series; leave out 'tau' for a ts-DAG")
+    return WindowGraph(series, tau, edges, stationary=stationary, limiting=limiting)

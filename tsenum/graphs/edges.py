@@ -1,0 +1,145 @@
+"""Vertices, marks and edges, and how they are spelled."""
+
+import re
+import unicodedata
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from tsenum.errors import InputError
+
+
+class Mark(StrEnum):
+    """One end of an edge. The value is its spelling at the right end."""
+
+    TAIL = "-"
+    HEAD = ">"
+    CIRCLE = "o"
+    CONFLICT = "x"
+
+
+class Vertex(NamedTuple):
+    """A series at time t - lag."""
+
+    series: str
+    lag: int
+
+    def __str__(self) -> str:
+        return f"{spell_name(self.series)}[t{-self.lag:+d}]" if self.lag else f"{spell_name(self.series)}[t]"
+
+    def shifted(self, steps: int) -> "Vertex":
+        """The same series, `steps` further in the past."""
+        return Vertex(self.series, self.lag + steps)
+
+
+class Edge(NamedTuple):
+    """Two vertices and the mark at each, in the order in which they are written."""
+
+    left: Vertex
+    left_mark: Mark
+    right_mark: Mark
+    right: Vertex
+
+    def __str__(self) -> str:
+        return _spell_edge(self)
+
+    @property
+    def arrow(self) -> str:
+        """The edge without its vertices, such as `o->`."""
+        return f"{'<' if self.left_mark is Mark.HEAD else self.left_mark}-{self.right_mark}"
+
+    def flipped(self) -> "Edge":
+        """The same edge, written from its other end."""
+        return Edge(self.right, self.right_mark, self.left_mark, self.left)
+
+    def shifted(self, steps: int) -> "Edge":
+        """Its repeat `steps` further in the past."""
+        return Edge(self.left.shifted(steps), self.left_mark, self.right_mark, self.right.shifted(steps))
+
+
+QUOTED = r""""(?:[^"\\]|\\.)*"|(?<![^\s,;:>-])'[^']*'|“[^”]*”|(?<![^\s,;:>-])‘[^’]*’"""
+NAME = rf"""{QUOTED}|[^\s\[\](),;#"“”]+"""
+_DASH = "[-–—−]"
+TIME = rf"\s*[\[(]\s*[tT]\s*(?:(?:{_DASH}|\+)\s*[0-9]{{1,9}}\s*)?[\])]"
+# A right mark that is a letter needs a space after it, so that `<-ozone[t]` is an arrow and a name.
+_ARROW = rf"[<oOxX*]?{_DASH}{{1,3}}(?:>|\*|[oOxX](?=[\s\"'“]))?|[→←↔⟶⟵⟷]|~>|<~"
+_SYMBOLS = {"→": "-->", "⟶": "-->", "←": "<--", "⟵": "<--", "↔": "<->", "⟷": "<->"}
+_VERTEX = re.compile(rf"({NAME})({TIME})")
+_EDGE = re.compile(rf"({NAME})({TIME})\s*({_ARROW})\s*({NAME})({TIME})")
+_PLAIN_NAME = re.compile(r"\w[\w.%]*")
+
+
+@lru_cache(maxsize=4096)
+def spell_name(name: str) -> str:
+    """A series name as graph text has it: in quotes unless it is a plain word."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+@lru_cache(maxsize=65536)
+def _spell_edge(edge: Edge) -> str:
+    return f"{edge.left} {edge.arrow} {edge.right}"
+
+
+def parse_name(text: str) -> str:
+    """The name behind one match of `NAME`."""
+    if text[0] == '"':
+        text = re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    elif len(text) > 1 and text[0] + text[-1] in ("''", "“”", "‘’"):
+        text = text[1:-1]
+    return unicodedata.normalize("NFC", text)
+
+
+def parse_lag(text: str) -> int:
+    """The lag behind one match of `TIME`."""
+    steps = int(re.sub(r"\D", "", text) or 0)
+    return -steps if "+" in text else steps
+
+
+def parse_vertex(text: "str | Vertex") -> Vertex:
+    """Read `X[t-1]`, `X(t - 1)` or `"Sea ice"[t]`.
+
+    >>> parse_vertex("Rain(t - 2)")
+    Vertex(series='Rain', lag=2)
+    """
+    if not isinstance(text, str):
+        return Vertex(*text)
+    match = _VERTEX.fullmatch(text.strip())
+    if not match:
+        raise InputError(f"cannot read '{_shortened(text)}' as a vertex; write it like X[t-1]")
+    return Vertex(parse_name(match[1]), parse_lag(match[2]))
+
+
+def split_edge(text: str) -> tuple[str, int, str, str, int]:
+    """Name, lag, arrow, name and lag. The names are as typed; the arrow has its usual spelling."""
+    match = _EDGE.fullmatch(text.strip())
+    if not match:
+        raise InputError(f"cannot read '{_shortened(text)}' as an edge; write it like X[t-1] --> Y[t]")
+    arrow = _SYMBOLS.get(match[3], match[3].lower())
+    if "~" not in arrow:
+        arrow = f"{arrow[0] if arrow[0] in '<ox*' else '-'}-{arrow[-1] if arrow[-1] in '>ox*' else '-'}"
+    return match[1], parse_lag(match[2]), arrow, match[4], parse_lag(match[5])
+
+
+@lru_cache(maxsize=65536)
+def parse_edge(text: str) -> Edge:
+    """Read an edge, keeping the order of its ends.
+
+    >>> print(parse_edge("Soil(t) <- Rain[t - 1]"))
+    Soil[t] <-- Rain[t-1]
+    """
+    left, left_lag, arrow, right, right_lag = split_edge(text)
+    if "*" in arrow or "~" in arrow:
+        raise InputError(f"'{text.strip()}' is a pattern; an edge of a graph has marks such as --> or <->")
+    return Edge(
+        Vertex(parse_name(left), left_lag),
+        Mark(arrow[0].replace("<", ">")),
+        Mark(arrow[2]),
+        Vertex(parse_name(right), right_lag),
+    )
+
+
+def _shortened(text: str) -> str:
+    shown = "".join(char if char.isprintable() else " " for char in text.strip()[:81])
+    return shown[:80] + "..." if len(shown) > 80 else shown
