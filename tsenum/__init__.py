@@ -1,15 +1,21 @@
 """Exact causal graphs of time series with hidden confounders.
 
-Each command has a function of its name here. They load on first use, so that importing tsenum is quick and
-nothing waits for a compiler or solver that it does not need.
+Each command has a function of its name here; `__init__.pyi` lists them. They load on first use, so that
+nothing waits for a compiler or a solver that it does not need.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from tsenum.errors import DisagreementError, InputError, TimeLimitError
-from tsenum.graphs import Edge, Graph, Mark, TsDag, Vertex, WindowGraph
+from tsenum.graphs import TsDag, WindowGraph
 
-if TYPE_CHECKING:
-    from tsenum.api import *  # noqa: F403
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
+
+def _display(graph: TsDag | WindowGraph) -> str | None:
+    from tsenum.drawing import notebook_svg
+
+    return notebook_svg(graph)
+
+
+# Jupyter looks for this method. It is attached here because `graphs/` must not import `drawing/`.
+TsDag._repr_svg_ = WindowGraph._repr_svg_ = _display

@@ -1,0 +1,87 @@
+"""A CNF formula over named variables, with the few gadgets that the encodings share."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+Literal = int
+Clause = list[Literal]
+Name = tuple[str | int, ...]
+Rules = Callable[[], Iterable[Sequence[Literal]]]
+
+# Constants are folded away as clauses are added, so no solver sees them.
+TRUE: Literal = 1 << 30
+FALSE: Literal = -TRUE
+
+
+class Formula:
+    """Variables are numbered from 1 in the order in which they are first named."""
+
+    def __init__(self) -> None:
+        self.variables: dict[Name, int] = {}
+        self._clauses: list[Clause] = []
+        self._underived: list[tuple[int, Rules]] = []
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """Every clause so far. The list only grows, so a solver can catch up with it."""
+        while self._underived:
+            head, rules = self._underived.pop()
+            for body in rules():
+                if FALSE not in body and head not in body:
+                    self._clauses.append([head, *[-literal for literal in body if literal != TRUE]])
+        return self._clauses
+
+    def variable(self, *name: str | int) -> int:
+        return self.variables.setdefault(name, len(self.variables) + 1)
+
+    def fresh(self, kind: str) -> int:
+        return self.variable(kind, len(self.variables) + 1)
+
+    def add(self, *literals: Literal) -> None:
+        """At least one of the literals holds."""
+        if TRUE not in literals:
+            self._clauses.append([literal for literal in literals if literal != FALSE])
+
+    def derived(self, name: Name, rules: Rules) -> int:
+        """A variable that is true if all literals of any one rule are: Horn clauses, in one direction only.
+
+        It may be true without cause, so it can be forbidden but not required. Its rules are written when the
+        clauses are next read, and may name further derived variables, itself included.
+        """
+        if (known := self.variables.get(name)) is None:
+            known = self.variable(*name)
+            self._underived.append((known, rules))
+        return known
+
+    def any_of(self, literals: Iterable[Literal]) -> Literal:
+        """A literal that is true exactly if one of these is."""
+        options = sorted(set(literals) - {FALSE})
+        if TRUE in options:
+            return TRUE
+        if len(options) < 2:
+            return options[0] if options else FALSE
+        if (known := self.variables.get(("or", *options))) is None:
+            known = self.variable("or", *options)
+            self._clauses += [[-known, *options], *([known, -option] for option in options)]
+        return known
+
+    def all_of(self, literals: Iterable[Literal]) -> Literal:
+        return -self.any_of(-literal for literal in literals)
+
+    def at_most(self, bound: int, literals: Iterable[Literal]) -> None:
+        """A sequential counter (Sinz 2005): about 2 * bound clauses for each literal."""
+        counted = [literal for literal in literals if literal != FALSE]
+        if len(counted) <= bound:
+            return
+        if bound == 1 and len(counted) <= 4:
+            for position, literal in enumerate(counted):
+                for other in counted[:position]:
+                    self.add(-literal, -other)
+            return
+        at_least = [TRUE] + [FALSE] * bound
+        for literal in counted:
+            self.add(-literal, -at_least[bound])
+            updated = [TRUE] + [self.fresh("count") for _ in range(bound)]
+            for count in range(1, bound + 1):
+                self.add(-at_least[count], updated[count])
+                self.add(-at_least[count - 1], -literal, updated[count])
+            at_least = updated

@@ -1,0 +1,114 @@
+"""Patterns: the statements that `--require`, `--forbid` and claims make about edges and ancestry."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from tsenum.errors import InputError, unknown
+from tsenum.graphs.edges import NAME, TIME, Vertex, parse_name, spell_name, split_edge
+
+CAUSES = "~>"
+_UNTIMED = re.compile(rf"({NAME}?)\s*(~>|<~)\s*({NAME})")
+
+
+class Term(NamedTuple):
+    """One end of a pattern: a series or a variable, at a lag or (None) at any time."""
+
+    name: str
+    lag: int | None
+    is_variable: bool = False
+
+    def __str__(self) -> str:
+        name = f"?{self.name}" if self.is_variable else spell_name(self.name)
+        return name if self.lag is None else f"{name}[t{f'{-self.lag:+d}' if self.lag else ''}]"
+
+    @property
+    def vertex(self) -> Vertex:
+        return Vertex(self.name, self.lag or 0)
+
+
+class Pattern(NamedTuple):
+    """`left arrow right`, where the arrow is `~>` for ancestry, or an edge in which `*` is any mark."""
+
+    left: Term
+    arrow: str
+    right: Term
+
+    def __str__(self) -> str:
+        return f"{self.left} {self.arrow} {self.right}"
+
+    @property
+    def is_timed(self) -> bool:
+        return self.left.lag is not None
+
+    @property
+    def named_series(self) -> set[str]:
+        return {term.name for term in (self.left, self.right) if not term.is_variable}
+
+    @property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(term.name for term in (self.left, self.right) if term.is_variable))
+
+    @property
+    def edge_arrows(self) -> list[str]:
+        """The edges of a DMAG that it matches, each written from left to right."""
+        return [
+            edge
+            for edge in ("-->", "<--", "<->")
+            if self.arrow[0] in ("*", edge[0]) and self.arrow[-1] in ("*", edge[2])
+        ]
+
+    def bound(self, values: Mapping[str, str]) -> "Pattern":
+        """The pattern with a series in place of each variable."""
+        left, right = (Term(values[t.name], t.lag) if t.is_variable else t for t in (self.left, self.right))
+        return Pattern(left, self.arrow, right)
+
+    def instances(self, series: Sequence[str]) -> Iterator["Pattern"]:
+        """Every way to give its variables distinct series that it does not name."""
+        others = [name for name in series if name not in self.named_series]
+        for values in permutations(others, len(self.variables)):
+            yield self.bound(dict(zip(self.variables, values, strict=True)))
+
+    def validate(self, series: Sequence[str], tau: int) -> None:
+        """Refuse a name or a time that the window does not have."""
+        for term in (self.left, self.right):
+            if not term.is_variable and term.name not in series:
+                raise InputError(f"in '{self}': {unknown('series', term.name, series)}")
+            if term.lag is not None and not 0 <= term.lag <= tau:
+                raise InputError(f"in '{self}': {term} is outside the window (tau: {tau})")
+
+
+def parse_pattern(text: "str | Pattern", *, circles: bool = False) -> Pattern:
+    """Read a pattern. Circles are allowed only in one that is about a DPAG.
+
+    >>> print(parse_pattern("Sun <~ ?a"))
+    ?a ~> Sun
+    """
+    if isinstance(text, Pattern):
+        return text
+    if re.search(TIME, text):
+        left, left_lag, arrow, right, right_lag = split_edge(text)
+        pattern = Pattern(_term(left, left_lag), arrow, _term(right, right_lag))
+    elif match := _UNTIMED.fullmatch(text.strip()):
+        pattern = Pattern(_term(match[1], None), match[2], _term(match[3], None))
+    else:
+        raise InputError(
+            f"cannot read the pattern '{text}'; write an edge like 'X[t-1] --> Y[t]', "
+            "or ancestry like 'X[t-2] ~> Y[t]' or 'X ~> Y'"
+        )
+    if pattern.arrow == "<~":
+        pattern = Pattern(pattern.right, CAUSES, pattern.left)
+    if "x" in pattern.arrow or ("o" in pattern.arrow and not circles):
+        raise InputError(f"in '{pattern}': a DMAG has only heads and tails; write * for any mark")
+    if pattern.arrow == "---":
+        raise InputError(f"in '{pattern}': a DMAG has no undirected edge; write *-* for any edge")
+    if pattern.is_timed and pattern.left == pattern.right:
+        raise InputError(f"in '{pattern}': both ends are the same vertex")
+    return pattern
+
+
+def _term(typed: str, lag: int | None) -> Term:
+    if typed.startswith("?") and len(typed) > 1:
+        return Term(typed[1:], lag, is_variable=True)
+    return Term(parse_name(typed), lag)

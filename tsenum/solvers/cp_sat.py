@@ -1,0 +1,84 @@
+"""OR-Tools' CP-SAT: the tool for optimization, and a second opinion on every encoding."""
+
+from collections.abc import Sequence
+
+from ortools.sat.python import cp_model
+
+from tsenum.deadline import Deadline
+from tsenum.encoding.formula import FALSE, TRUE, Formula, Literal
+
+
+class CpSatSolver:
+    def __init__(self, formula: Formula, deadline: Deadline | None = None) -> None:
+        self._formula, self._deadline = formula, deadline or Deadline()
+        self._model = cp_model.CpModel()
+        self._variables: list[cp_model.IntVar] = []
+        self._loaded = 0
+        self._core: list[Literal] = []
+
+    def solve(
+        self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()
+    ) -> Sequence[int] | None:
+        return self.minimize((), assumptions, prefer)
+
+    def minimize(
+        self, costly: Sequence[Literal], assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()
+    ) -> Sequence[int] | None:
+        """A model in which provably as few of the `costly` literals hold as possible; None if there is none."""
+        model = self.model()
+        if FALSE in assumptions:
+            self._core = [FALSE]
+            return None
+        model.clear_assumptions()
+        model.add_assumptions(self._literals(assumptions))
+        model.clear_hints()
+        for variable, value in {
+            abs(literal): literal > 0 for literal in prefer if abs(literal) != TRUE
+        }.items():
+            model.add_hint(self._variables[variable - 1], value)
+        model.clear_objective()
+        if costly:
+            model.minimize(cp_model.LinearExpr.sum(self._literals(costly)))
+        solver = self._solver(optimizing=bool(costly))
+        status = solver.solve(model)
+        if status == cp_model.INFEASIBLE:
+            indices = solver.sufficient_assumptions_for_infeasibility()
+            self._core = [index + 1 if index >= 0 else index for index in indices]
+            return None
+        if status != cp_model.OPTIMAL:
+            # CP-SAT catches Ctrl-C itself and just returns. It also stops a little before its time is up.
+            if self._deadline.remaining < 0.5:
+                self._deadline.expire()
+                self._deadline.check()
+            raise KeyboardInterrupt
+        return [k if value else -k for k, value in enumerate(solver.response_proto.solution, 1)]
+
+    def core(self) -> list[Literal]:
+        return self._core
+
+    def model(self) -> cp_model.CpModel:
+        """The formula as it stands. Variable k of the formula has index k - 1."""
+        clauses = self._formula.clauses
+        for number in range(len(self._variables) + 1, len(self._formula.variables) + 1):
+            self._variables.append(self._model.new_bool_var(f"x{number}"))
+        for clause in clauses[self._loaded :]:
+            self._model.add_bool_or(self._literals(clause))
+        self._loaded = len(clauses)
+        return self._model
+
+    def _solver(self, *, optimizing: bool) -> cp_model.CpSolver:
+        self._deadline.check()
+        solver = cp_model.CpSolver()
+        # One worker is deterministic. These models are pure clauses, where a linear relaxation only costs time.
+        solver.parameters.num_workers = 1
+        solver.parameters.linearization_level = 0
+        solver.parameters.cp_model_presolve = False
+        solver.parameters.cp_model_probing_level = 0
+        solver.parameters.symmetry_level = 0
+        solver.parameters.optimize_with_core = optimizing
+        solver.parameters.max_time_in_seconds = max(self._deadline.remaining, 0.0)
+        return solver
+
+    def _literals(self, literals: Sequence[Literal]) -> list[cp_model.LiteralT]:
+        variables = self._variables
+        return [variables[k - 1] if k > 0 else ~variables[-k - 1] for k in literals if abs(k) != TRUE]

@@ -1,0 +1,49 @@
+"""Glucose, through PySAT.
+
+PySAT's CaDiCaL cannot be interrupted, and Ctrl-C inside it leaves the process unusable. Glucose can run without
+touching the signal handlers, and it returns to Python after each small budget of conflicts.
+"""
+
+from collections.abc import Sequence
+
+from pysat.solvers import Glucose4
+
+from tsenum.deadline import Deadline
+from tsenum.encoding.formula import FALSE, TRUE, Formula, Literal
+
+_CONFLICTS_BETWEEN_POLLS = 2000
+
+
+class SatSolver:
+    def __init__(self, formula: Formula, deadline: Deadline | None = None) -> None:
+        self._formula, self._deadline = formula, deadline or Deadline()
+        self._solver = Glucose4()
+        self._loaded = 0
+        self._core: list[Literal] | None = None
+
+    def solve(
+        self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()
+    ) -> Sequence[int] | None:
+        clauses = self._formula.clauses
+        self._solver.append_formula(clauses[self._loaded :])
+        self._loaded = len(clauses)
+        self._core = [FALSE] if FALSE in assumptions else None
+        if self._core:
+            return None
+        if prefer:
+            self._solver.set_phases([literal for literal in prefer if abs(literal) != TRUE])
+        assumed = [literal for literal in assumptions if literal != TRUE]
+        satisfiable = None
+        while satisfiable is None:
+            self._deadline.check()
+            self._solver.conf_budget(_CONFLICTS_BETWEEN_POLLS)
+            satisfiable = self._solver.solve_limited(assumed, expect_interrupt=True)
+        if not satisfiable:
+            return None
+        model: list[int] = self._solver.get_model() or []
+        # The solver does not know of variables after the last that a clause names.
+        model += range(-len(model) - 1, -len(self._formula.variables) - 1, -1)
+        return model
+
+    def core(self) -> list[Literal]:
+        return self._core or self._solver.get_core() or []

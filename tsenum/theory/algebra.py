@@ -1,0 +1,175 @@
+"""Sets of vertices as integer bitmasks, and the few operations on them that are not `&`, `|` or a shift.
+
+The exact check is written once, against `Algebra` and with no branch on a mask. Here it runs on one graph of
+any size. `spaces/` runs the same functions with an algebra that records each step as a Boolean gate, and so
+obtains a circuit that checks thousands of graphs at once.
+
+A *flag* is a mask that has every bit set (-1) or none (0), so that `mask & flag` stands for an `if`.
+A *table* has a mask for each vertex.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from itertools import compress
+from operator import or_
+from typing import NamedTuple
+
+Mask = int
+Flag = int
+Table = list[Mask]
+
+YES: Flag = -1
+NO: Flag = 0
+
+_SHORT = 1 << 10
+_SHORT_MEMBERS: list[tuple[int, ...]] = [()]
+for _index in range(10):
+    _SHORT_MEMBERS += [(*lower, _index) for lower in _SHORT_MEMBERS]
+_DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
+
+
+def first_bits(count: int) -> Mask:
+    return (1 << count) - 1
+
+
+def members(mask: Mask) -> Sequence[int]:
+    """The positions of the set bits, lowest first."""
+    if mask < _SHORT:
+        return _SHORT_MEMBERS[mask]
+    digits = bin(mask)[:1:-1]
+    if mask.bit_count() * 8 > len(digits):
+        return list(compress(range(len(digits)), digits.encode().translate(_DIGIT_VALUES)))
+    found, position = [], -1
+    while (position := digits.find("1", position + 1)) >= 0:
+        found.append(position)
+    return found
+
+
+class Front(NamedTuple):
+    """A search under way: the vertices that it has reached, and those that it has also stepped on from."""
+
+    reached: Mask
+    passed: Mask
+
+
+class Algebra:
+    """The operations on the masks of one concrete graph."""
+
+    def members(self, mask: Mask) -> Sequence[int]:
+        """The positions that may be set. `has` says whether each one is."""
+        return members(mask)
+
+    def unsure(self, positions: int, mask: Mask) -> Sequence[int]:
+        """Those of the given positions that the mask may lack."""
+        return members(positions & ~mask)
+
+    def has(self, mask: Mask, position: int) -> Flag:
+        return -(mask >> position & 1)
+
+    def some(self, mask: Mask) -> Flag:
+        return YES if mask else NO
+
+    def more_than(self, mask: Mask, count: int) -> Flag:
+        return YES if mask.bit_count() > count else NO
+
+    def gather(self, mask: Mask, table: Sequence[Mask] | Mapping[int, Mask]) -> Mask:
+        """The union of the rows that the mask selects."""
+        return reduce(or_, map(table.__getitem__, members(mask)), 0)
+
+    def transpose(self, table: Sequence[Mask], width: int | None = None) -> Table:
+        """The converse relation. The rows have `width` bits; by default the table is square."""
+        width = len(table) if width is None else width
+        if sum(map(int.bit_count, table)) * 40 < len(table) * width or len(table) < 8:
+            columns = [0] * width
+            for position, row in enumerate(table):
+                bit = 1 << position
+                for column in members(row):
+                    columns[column] |= bit
+            return columns
+        digits = "".join(f"{row:0{width}b}" for row in reversed(table))
+        return [int(digits[start::width], 2) for start in range(width - 1, -1, -1)]
+
+    def mirror(self, table: Sequence[Mask], steps: int) -> Table:
+        """The converse of a relation between n series over an odd number of `steps`, centred on lag 0.
+
+        Bit `step * n + i` of row j goes to bit `(steps - 1 - step) * n + j` of row i.
+        """
+        n = len(table)
+        if sum(map(int.bit_count, table)) < 2 * n * n and steps * n < 4096:
+            rows = [0] * n
+            for j, row in enumerate(table):
+                for position in members(row):
+                    rows[position % n] |= 1 << ((steps - 1 - position // n) * n + j)
+            return rows
+        digit_rows = [bytearray(steps * n) for _ in table]
+        for j, row in enumerate(table):
+            lowest_first = f"{row:0{steps * n}b}".encode()[::-1]
+            for i, highest_first in enumerate(digit_rows):
+                highest_first[n - 1 - j :: n] = lowest_first[i::n]
+        return [int(digits, 2) for digits in digit_rows]
+
+    def closure(self, table: Sequence[Mask]) -> Table:
+        """The reflexive and transitive closure."""
+        order, is_acyclic = _rows_first(table)
+        closed = [1 << vertex for vertex in range(len(table))]
+
+        def extend(rows: Table) -> None:
+            for vertex in order:
+                rows[vertex] |= self.gather(table[vertex], rows)
+
+        if is_acyclic:
+            extend(closed)
+            return closed
+        return self.fixed_point(closed, extend)
+
+    def fixed_point(self, start: Sequence[Mask], *steps: Callable[[Table], None]) -> Table:
+        """Grow a table by steps that add bits in place, until none adds any. List the cheapest step first."""
+        rows, current = list(start), 0
+        while current < len(steps):
+            before = rows.copy()
+            steps[current](rows)
+            current = current + 1 if rows == before else 0
+        return rows
+
+    def head_start(self, start: Mask, table: Sequence[Mask], through: Mask) -> Front:
+        """Do once the part of several searches that they share. Doing less of it changes no answer."""
+        reached, passed = start, 0
+        while fresh := reached & through & ~passed:
+            passed |= fresh
+            reached |= self.gather(fresh, table)
+        return Front(reached, passed)
+
+    def joined(self, one: Front, other: Front, table: Sequence[Mask], through: Mask) -> Flag:
+        """Whether a walk of the symmetric `table`, all inside `through`, leads from one front to the other."""
+        reached, passed = one
+        goal, goal_passed = other
+        while not reached & goal & through:
+            fresh = reached & through & ~passed
+            goal_fresh = goal & through & ~goal_passed
+            if not fresh or not goal_fresh:
+                return NO
+            if goal_fresh.bit_count() < fresh.bit_count():
+                reached, passed, fresh, goal, goal_passed = goal, goal_passed, goal_fresh, reached, passed
+            passed |= fresh
+            reached |= self.gather(fresh, table)
+        return YES
+
+
+ONE_GRAPH = Algebra()
+
+
+def _rows_first(table: Sequence[Mask]) -> tuple[list[int], bool]:
+    """An order in which each vertex follows those in its row, and whether no cycle stood in the way."""
+    order, is_acyclic = [], True
+    unseen = unfinished = first_bits(len(table))
+    trail: list[int] = []
+    while unseen or trail:
+        choices = table[trail[-1]] & unseen if trail else unseen
+        if choices:
+            trail.append(choices.bit_length() - 1)
+            unseen ^= 1 << trail[-1]
+        else:
+            order.append(vertex := trail.pop())
+            is_acyclic &= not table[vertex] & unfinished
+            unfinished ^= 1 << vertex
+    return order, is_acyclic

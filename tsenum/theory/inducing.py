@@ -1,0 +1,59 @@
+"""From a finite mixed graph to its DMAG (Richardson and Spirtes 2002).
+
+Two observed vertices are adjacent exactly if an inducing path joins them, and the marks follow from ancestry.
+"""
+
+from collections.abc import Sequence
+
+from tsenum.theory.algebra import ONE_GRAPH, Algebra, Table, first_bits
+from tsenum.theory.masks import Mixed, symmetric
+
+
+def projected(graph: Mixed, observed: Sequence[int], ops: Algebra = ONE_GRAPH) -> Mixed:
+    """The latent projection on `observed`, renumbered in that order. A pair may carry both kinds of edge."""
+    size = len(graph.parents)
+    if list(observed) == list(range(size)):
+        return graph
+    renumbered = [0] * size
+    for number, vertex in enumerate(observed):
+        renumbered[vertex] = 1 << number
+    hidden = first_bits(size) - sum(1 << vertex for vertex in observed)
+    through_hidden = ops.closure([row & hidden for row in graph.parents])
+    feeders = [through_hidden[vertex] for vertex in observed]
+    fed = ops.transpose(feeders, size)
+    parents = [ops.gather(ops.gather(row, graph.parents) & ~hidden, renumbered) for row in feeders]
+    siblings = [
+        ops.gather(row | ops.gather(row, graph.siblings), fed) & ~(1 << number)
+        for number, row in enumerate(feeders)
+    ]
+    return Mixed(parents, siblings)
+
+
+def inducing_pairs(
+    graph: Mixed, ancestors: Table, ops: Algebra = ONE_GRAPH, *, rows: int | None = None
+) -> Table:
+    """For each vertex, those that an inducing path joins to it: every inner vertex of the path is a collider
+    and an ancestor of one of its ends. With `rows`, only the pairs that have one of the first so many vertices.
+    """
+    size = len(graph.parents)
+    children = ops.transpose(graph.parents)
+    adjacent = [graph.parents[v] | graph.siblings[v] | children[v] for v in range(size)]
+    # A path leaves each end along an edge with a head at its next vertex, and is bidirected in between.
+    fronts = [
+        ops.head_start(graph.siblings[v] | children[v], graph.siblings, ancestors[v]) for v in range(size)
+    ]
+    joined = adjacent.copy()
+    for v in range(size if rows is None else rows):
+        for u in ops.unsure(first_bits(size) >> v + 1 << v + 1, adjacent[v]):
+            inner = (ancestors[u] | ancestors[v]) & ~(1 << u | 1 << v)
+            joined[v] |= 1 << u & ops.joined(fronts[v], fronts[u], graph.siblings, inner)
+    return symmetric(joined, ops)
+
+
+def dmag_of(graph: Mixed, ops: Algebra = ONE_GRAPH, *, rows: int | None = None) -> Mixed:
+    """The DMAG with the separations and ancestry of an acyclic graph. With `rows`, only so many are right."""
+    ancestors = ops.closure(graph.parents)
+    descendants = ops.transpose(ancestors)
+    joined = inducing_pairs(graph, ancestors, ops, rows=rows)
+    parents = [row & ancestors[v] for v, row in enumerate(joined)]
+    return Mixed(parents, [row & ~(ancestors[v] | descendants[v]) for v, row in enumerate(joined)])

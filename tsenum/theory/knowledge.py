@@ -1,0 +1,143 @@
+"""Spaces of DMAGs. A space to enumerate and background knowledge (Def. 4.3) are the same idea."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import reduce
+from numbers import Integral
+from operator import and_, or_
+
+from tsenum.errors import InputError, unknown
+from tsenum.graphs.patterns import CAUSES, Pattern, parse_pattern
+from tsenum.theory import properties
+from tsenum.theory.algebra import NO, YES, Flag, first_bits
+from tsenum.theory.marginalization import canonical_links, image_of
+from tsenum.theory.masks import numbering
+from tsenum.theory.properties import Property, Window
+
+
+class Space(StrEnum):
+    """Each space lies inside the one before it."""
+
+    DMAG = "dmag"
+    TIME_ORDERED = "time-ordered"
+    REPEATING_ORIENTATIONS = "repeating-orientations"
+    REPEATING_ANCESTRY = "repeating-ancestry"
+    PAST_REPEATING = "past-repeating"
+    NECESSARY = "necessary"
+    TS_DMAG = "ts-dmag"
+
+    @classmethod
+    def named(cls, name: str) -> "Space":
+        try:
+            return cls(name.lower().replace("_", "-"))
+        except ValueError:
+            raise unknown("space", name, cls) from None
+
+    def within(self, other: "Space") -> bool:
+        return _LADDER.index(self) >= _LADDER.index(other)
+
+    @property
+    def properties(self) -> list[Property]:
+        """The properties that its graphs have. They define each space but `ts-dmag`."""
+        return [added for space, new in _ADDED.items() if self.within(space) for added in new]
+
+
+_LADDER = list(Space)
+_ADDED: dict[Space, list[Property]] = {
+    Space.DMAG: [properties.ancestral, properties.maximal],
+    Space.TIME_ORDERED: [properties.time_order],
+    Space.REPEATING_ORIENTATIONS: [properties.repeating_orientations],
+    Space.REPEATING_ANCESTRY: [properties.repeating_ancestral_relationships],
+    Space.PAST_REPEATING: [properties.past_repeating_adjacencies],
+    Space.NECESSARY: [properties.equal_margins],
+}
+
+
+@dataclass(frozen=True, init=False)
+class Knowledge:
+    """A space, narrowed by patterns that must and must not hold, and by the most edges at any vertex."""
+
+    space: Space
+    require: tuple[Pattern, ...]
+    forbid: tuple[Pattern, ...]
+    max_degree: int | None
+
+    def __init__(
+        self,
+        space: str = Space.TS_DMAG,
+        require: Iterable[Pattern | str] | str = (),
+        forbid: Iterable[Pattern | str] | str = (),
+        max_degree: int | None = None,
+    ) -> None:
+        required, forbidden = _patterns(require), _patterns(forbid)
+        for pattern in required:
+            if not pattern.is_timed:
+                raise InputError(f"'{pattern}' can only be forbidden; to require a cause, give its times")
+        if max_degree is not None and (not isinstance(max_degree, Integral) or max_degree < 0):
+            raise InputError(f"the maximum degree must be a whole number, 0 or more, not {max_degree!r}")
+        vars(self).update(space=Space.named(space), require=required, forbid=forbidden, max_degree=max_degree)
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.require or self.forbid) or self.max_degree is not None
+
+    @property
+    def named_series(self) -> set[str]:
+        return {name for pattern in self.require + self.forbid for name in pattern.named_series}
+
+    def validate(self, series: Sequence[str], tau: int) -> None:
+        for pattern in self.require + self.forbid:
+            pattern.validate(series, tau)
+
+    def facts(self, series: Sequence[str]) -> Iterator[tuple[Pattern, bool]]:
+        """Each instance of each pattern, and whether it must hold."""
+        for patterns, wanted in ((self.require, True), (self.forbid, False)):
+            for pattern in patterns:
+                yield from ((instance, wanted) for instance in pattern.instances(series))
+
+    def narrowing_holds(self, window: Window, series: tuple[str, ...]) -> Flag:
+        """Whether a graph meets the patterns and the bound on the degree."""
+        flags = [
+            matches(fact, window, series) ^ (NO if wanted else YES) for fact, wanted in self.facts(series)
+        ]
+        if self.max_degree is not None:
+            flags += [~window.ops.more_than(row, self.max_degree) for row in window.adjacent]
+        return reduce(and_, flags, YES)
+
+
+def in_space(space: Space, window: Window) -> Flag:
+    """Whether a mixed graph lies in the space. For `ts-dmag` this is Theorem 2."""
+    if space is not Space.TS_DMAG:
+        return properties.holds(space.properties, window)
+    image = image_of(canonical_links(window.graph, window.n), window.size // window.n - 1, window.ops)
+    differing = (
+        a ^ b for tables in zip(window.graph, image, strict=True) for a, b in zip(*tables, strict=True)
+    )
+    return properties.holds([properties.acyclic], window) & ~window.ops.some(reduce(or_, differing))
+
+
+def matches(pattern: Pattern, window: Window, series: tuple[str, ...]) -> Flag:
+    """Whether a pattern with no variables holds of a graph."""
+    ops, graph, n = window.ops, window.graph, window.n
+    u, v = (numbering(series).number(term.vertex) for term in (pattern.left, pattern.right))
+    if not pattern.is_timed:
+        # At some lag, however long: a path in the summary graph of the canonical ts-DAG.
+        causes = [
+            reduce(or_, (row >> start & first_bits(n) for start in range(0, window.size, n)))
+            for row in canonical_links(graph, n).parents
+        ]
+        return ops.has(ops.gather(causes[v], ops.closure(causes)), u)
+    if pattern.arrow == CAUSES:
+        return ops.has(window.ancestors[v], u)
+    present = {
+        "-->": ops.has(graph.parents[v], u),
+        "<--": ops.has(graph.parents[u], v),
+        "<->": ops.has(graph.siblings[v], u),
+    }
+    return reduce(or_, (present[arrow] for arrow in pattern.edge_arrows), NO)
+
+
+def _patterns(given: Iterable[Pattern | str] | str) -> tuple[Pattern, ...]:
+    texts = [given] if isinstance(given, str) else given
+    return tuple(sorted({parse_pattern(text) for text in texts}, key=str))

@@ -1,0 +1,143 @@
+"""From a ts-DAG to its ts-DMAG (Def. 2.6) and back to a canonical ts-DAG (Defs. 3.6 and 3.15)."""
+
+from collections import Counter
+from functools import reduce
+from itertools import count
+from numbers import Integral
+from operator import and_, or_
+
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, Mark, TsDag, Vertex, WindowGraph
+from tsenum.graphs.values import check_window
+from tsenum.theory.algebra import ONE_GRAPH, Algebra, Flag
+from tsenum.theory.inducing import dmag_of, projected
+from tsenum.theory.masks import Links, Mixed, as_dmag_candidate, links_of, mixed_of, window_graph
+from tsenum.theory.past import unrolled
+from tsenum.theory.properties import require_acyclic
+
+MAX_UNROLLED_VERTICES = 20_000
+MAX_TREK_STATES = 200_000_000
+
+
+def marginalize(
+    dag: Graph, tau: int, *, every: int = 1, stationary: bool = False, limiting: bool = False
+) -> WindowGraph:
+    """The ts-DMAG of a ts-DAG on the window t-tau .. t (Def. 2.6), with the whole infinite past hidden.
+
+    With `every` K, each K-th step is observed, and `[t-1]` is the previous observation (Lemma 3.1).
+    `stationary` gives the stationarified ts-DMAG, and `limiting` the limiting one (Def. 5.10).
+
+    >>> print(marginalize(TsDag(["A", "B"], ["L[t-1] --> A[t]", "L[t-1] --> B[t]"], ["L"]), 0))
+    series: A B; tau: 0; A[t] <-> B[t]
+    """
+    dag = as_ts_dag(dag)
+    if limiting:
+        from tsenum.theory.limiting import limiting_dmag
+
+        limit = limiting_dmag(dag, tau, every=every).graph
+        return stationarify(limit) if stationary else limit
+    rows = len(dag.series) if stationary else None
+    return window_graph(dmag_of(observed_part(dag, tau, every), rows=rows), dag.series, stationary=stationary)
+
+
+def as_ts_dag(graph: Graph) -> TsDag:
+    """The graph itself, if it is a ts-DAG within the limits; else an error that says why."""
+    if not isinstance(graph, TsDag):
+        raise InputError(
+            "this is a graph on a window, and a ts-DAG is needed: graph text with no 'tau:' line"
+        )
+    if len(graph.all_series) ** 2 * (2 * graph.order + 1) > MAX_TREK_STATES:
+        raise InputError(
+            f"{len(graph.all_series):,} series with lags up to {graph.order:,} are too many: "
+            f"series^2 * (2 * lag + 1) is limited to {MAX_TREK_STATES:,}"
+        )
+    return graph
+
+
+def observed_part(dag: TsDag, tau: int, every: int = 1) -> Mixed:
+    """The latent projection of the infinite graph on the observed vertices of the window."""
+    check_window(len(dag.series), tau)
+    if isinstance(every, bool) or not isinstance(every, Integral) or every < 1:
+        raise InputError(f"'every' must be a whole number, 1 or more, not {every!r}")
+    n, steps = len(dag.all_series), tau * every + 1
+    if n * steps > MAX_UNROLLED_VERTICES:
+        raise InputError(
+            f"{n:,} series over {steps:,} steps make {n * steps:,} vertices; the limit is {MAX_UNROLLED_VERTICES:,}"
+        )
+    observed = [lag * n + i for lag in range(0, steps, every) for i in range(len(dag.series))]
+    return projected(unrolled(links_of(dag), steps), observed)
+
+
+def stationarify(graph: Graph) -> WindowGraph:
+    """stat(G) of Def. 3.6: the edges that stand, with the same marks, at every shift within the window."""
+    if isinstance(graph, TsDag):
+        raise InputError("a ts-DAG is stationary already; a graph on a window has a line such as 'tau: 1'")
+    repeats = Counter(edge.shifted(-edge.right.lag) for edge in graph.all_edges)
+    kept = [edge for edge, times in repeats.items() if times == graph.tau - edge.left.lag + 1]
+    return WindowGraph(graph.series, graph.tau, kept, stationary=True, limiting=graph.limiting)
+
+
+def canonical(graph: Graph, *, latents: bool = False) -> TsDag:
+    """The canonical ts-DAG D_c(G) of Def. 3.15. With `latents`, each `<->` is spelled out as a latent series.
+
+    >>> print(canonical(WindowGraph(["A"], 1, ["A[t-1] <-> A[t]"]), latents=True))
+    series: A; latent: L1; L1[t-1] --> A[t]; L1[t] --> A[t]
+    """
+    graph = as_dmag_candidate(graph)
+    require_acyclic(mixed_of(graph), graph.series)
+    forward = [
+        edge for edge in stationarify(graph).edges if edge.right_mark is Mark.HEAD or not edge.left.lag
+    ]
+    dag = TsDag(graph.series, forward)
+    return with_latents(dag) if latents else dag
+
+
+def with_latents(dag: TsDag) -> TsDag:
+    """The same process with a latent series of its own in place of each `<->`."""
+    fresh = (name for number in count(1) if (name := f"L{number}") not in dag.all_series)
+    edges, latent = [edge for edge in dag.edges if edge.arrow != "<->"], list(dag.latent)
+    for edge in dag.edges:
+        if edge.arrow == "<->":
+            latent.append(next(fresh))
+            parent = Vertex(latent[-1], edge.left.lag)
+            edges += [Edge(parent, Mark.TAIL, Mark.HEAD, end) for end in (edge.left, edge.right)]
+    return TsDag(dag.series, edges, latent)
+
+
+def canonical_links(graph: Mixed, n: int) -> Links:
+    """D_c(G) on masks: the edges into time t whose every repeat in the window is there too."""
+    steps = len(graph.parents) // n
+
+    def repeating(rows: list[int], j: int) -> int:
+        # A repeat that would start before the window asks for nothing.
+        return reduce(and_, (rows[lag * n + j] >> lag * n | -1 << (steps - lag) * n for lag in range(steps)))
+
+    window = (1 << steps * n) - 1
+    return Links(*([repeating(rows, j) & window for j in range(n)] for rows in graph))
+
+
+def image_of(links: Links, tau: int, ops: Algebra = ONE_GRAPH, *, stationary: bool = False) -> Mixed:
+    """M^tau of a ts-DAG whose series are all observed. With `stationary`, only the rows at time t are right."""
+    return dmag_of(unrolled(links, tau + 1, ops), ops, rows=len(links.parents) if stationary else None)
+
+
+def reproduces(links: Links, image: Mixed, ops: Algebra = ONE_GRAPH) -> Flag:
+    """The exact check (Prop. 3.28): the links have no cycle, and are the edges of their image that end at t."""
+    n = len(links.parents)
+    same_time = [row & (1 << n) - 1 for row in links.parents]
+    ancestors = ops.closure(same_time)
+    faults = [ops.gather(same_time[j], ancestors) & 1 << j for j in range(n)]
+    faults += [ours[j] ^ theirs[j] for ours, theirs in zip(links, image, strict=True) for j in range(n)]
+    return ~ops.some(reduce(or_, faults))
+
+
+def restored(graph: WindowGraph) -> WindowGraph:
+    """The ts-DMAG behind a stationarified one (Prop. 3.24). Any other window graph is returned as it is."""
+    if not graph.stationary:
+        return graph
+    full = marginalize(canonical(graph), graph.tau)
+    if stationarify(full) != graph:
+        raise InputError(
+            "this is not a stationarified ts-DMAG, so no full graph belongs to it; `check` says why"
+        )
+    return full

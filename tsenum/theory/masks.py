@@ -1,0 +1,129 @@
+"""Graphs as tables of bitmasks, and back.
+
+Among n series, series i at time t - lag is vertex `lag * n + i`. So `mask << n` is one step further back.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, Mark, TsDag, Vertex, WindowGraph
+from tsenum.theory.algebra import ONE_GRAPH, Algebra, Table, first_bits, members
+
+
+class Mixed(NamedTuple):
+    """A finite directed mixed graph: each vertex's parents, and its siblings (`<->`, listed at both ends)."""
+
+    parents: Table
+    siblings: Table
+
+    def adjacent(self, ops: Algebra = ONE_GRAPH) -> Table:
+        return [a | b | c for a, b, c in zip(*self, ops.transpose(self.parents), strict=True)]
+
+
+class Links(NamedTuple):
+    """A ts-DAG or stationary pattern: the parents and siblings of each series at time t, none after t."""
+
+    parents: Table
+    siblings: Table
+
+
+class Numbering:
+    """The numbers of the vertices of named series."""
+
+    def __init__(self, series: Sequence[str]) -> None:
+        self.series = tuple(series)
+        self.n = len(series)
+        self._places = {name: place for place, name in enumerate(series)}
+
+    def number(self, vertex: Vertex) -> int:
+        return vertex.lag * self.n + self._places[vertex.series]
+
+    def vertex(self, number: int) -> Vertex:
+        return Vertex(self.series[number % self.n], number // self.n)
+
+    def oldest_first(self, tau: int) -> list[int]:
+        """The window's vertices in the order in which edges are spelled and listed."""
+        return [lag * self.n + i for lag in range(tau, -1, -1) for i in range(self.n)]
+
+    def edge(self, graph: Mixed, left: int, right: int) -> Edge:
+        """The edge between two adjacent vertices, in canonical spelling."""
+        if (left // self.n, right) < (right // self.n, left):
+            left, right = right, left
+        left_mark = Mark.TAIL if graph.parents[right] >> left & 1 else Mark.HEAD
+        right_mark = Mark.TAIL if graph.parents[left] >> right & 1 else Mark.HEAD
+        return Edge(self.vertex(left), left_mark, right_mark, self.vertex(right))
+
+
+@lru_cache(maxsize=64)
+def numbering(series: tuple[str, ...]) -> Numbering:
+    return Numbering(series)
+
+
+def as_dmag_candidate(graph: Graph) -> WindowGraph:
+    """The graph itself, if it is one on a window with only heads and tails; else an error that says why."""
+    if isinstance(graph, TsDag):
+        raise InputError(
+            "this is a ts-DAG, and a graph on a window is needed: marginalize it, or add a line such as 'tau: 1'"
+        )
+    if graph.limiting:
+        raise InputError("a limiting graph is not the graph of any window")
+    if not graph.is_mixed:
+        undecided = next(edge for edge in graph.edges if {"o", "x"} & set(edge.arrow))
+        raise InputError(f"{undecided}: only --> and <-> edges are allowed here")
+    return graph
+
+
+def mixed_of(graph: WindowGraph) -> Mixed:
+    """The masks of a window graph that has only heads and tails, with the repeats of a stationary one."""
+    return _tables(graph.all_edges, numbering(graph.series), len(graph.series) * (graph.tau + 1))
+
+
+def links_of(dag: TsDag) -> Links:
+    """The masks of a ts-DAG, over its observed and then its latent series."""
+    names = numbering(dag.all_series)
+    return Links(*_tables(dag.edges, names, names.n))
+
+
+def _tables(edges: Iterable[Edge], names: Numbering, rows: int) -> Mixed:
+    graph = Mixed([0] * rows, [0] * rows)
+    for left, left_mark, right_mark, right in edges:
+        u, v = names.number(left), names.number(right)
+        if right_mark is Mark.HEAD:
+            (graph.siblings if left_mark is Mark.HEAD else graph.parents)[v] |= 1 << u
+        if left_mark is Mark.HEAD and u < rows:
+            (graph.siblings if right_mark is Mark.HEAD else graph.parents)[u] |= 1 << v
+    return graph
+
+
+def window_graph(graph: Mixed, series: tuple[str, ...], *, stationary: bool = False) -> WindowGraph:
+    """The value of these masks. With `stationary`, only the edges that end at t are read."""
+    names = numbering(series)
+    n, size = names.n, len(graph.parents)
+    order = names.oldest_first(size // n - 1)
+    vertices = [names.vertex(number) for number in range(size)]
+    place = {number: position for position, number in enumerate(order)}
+    children = ONE_GRAPH.transpose(graph.parents)
+    edges = []
+    for u in order:
+        parents, siblings, left = graph.parents[u], graph.siblings[u], vertices[u]
+        written_after = first_bits(u - u % n + n) ^ (first_bits(u % n + 1) << (u - u % n))
+        later = (parents | siblings | children[u]) & written_after & first_bits(n if stationary else size)
+        tails_here, tails_there = set(members(children[u] & later)), set(members(parents & later))
+        for v in sorted(members(later), key=place.__getitem__):
+            left_mark = Mark.TAIL if v in tails_here else Mark.HEAD
+            edges.append(Edge(left, left_mark, Mark.TAIL if v in tails_there else Mark.HEAD, vertices[v]))
+    return WindowGraph.from_canonical(series, size // n - 1, tuple(edges), stationary)
+
+
+def symmetric(table: Table, ops: Algebra = ONE_GRAPH) -> Table:
+    return [row | column for row, column in zip(table, ops.transpose(table), strict=True)]
+
+
+def repeated(links: Links, steps: int, ops: Algebra = ONE_GRAPH) -> Mixed:
+    """The links, repeated through a window of so many steps."""
+    n = len(links.parents)
+    window = first_bits(n * steps)
+    parents, siblings = ([row << lag * n & window for lag in range(steps) for row in rows] for rows in links)
+    return Mixed(parents, symmetric(siblings, ops))

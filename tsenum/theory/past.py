@@ -1,0 +1,101 @@
+"""The infinite past, reduced exactly to bidirected edges inside the window.
+
+Everything before the window is hidden, and by time order no collider there can help a path between window
+vertices more than a trek (a collider-free path) does. So the past matters only through which of its vertices
+are joined by a trek. Walk a pebble back along each side of a trek, always moving the later one: they stay at
+most p steps apart, p being the longest lag. Treks between vertices at most p apart are therefore a least
+fixed point over finitely many states, however far back the common ancestor lies.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
+
+from tsenum.theory.algebra import ONE_GRAPH, Algebra, Table, first_bits
+from tsenum.theory.masks import Links, Mixed, repeated, symmetric
+
+
+def longest_lag(links: Links, ops: Algebra = ONE_GRAPH) -> int:
+    ends = ops.members(reduce(or_, links.parents + links.siblings))
+    return ends[-1] // len(links.parents) if ends else 0
+
+
+def treks(links: Links, reach: int, ops: Algebra = ONE_GRAPH) -> Table:
+    """Bit `(reach + d) * n + i` of row j says that a trek joins (i, t-d) to (j, t), for |d| <= reach.
+
+    `reach` is at least the longest lag.
+    """
+    n, steps = len(links.parents), 2 * reach + 1
+
+    def swap_pebbles(rows: Table) -> None:
+        for j, row in enumerate(ops.mirror(rows, steps)):
+            rows[j] |= row
+
+    tops = [(1 << j | links.siblings[j]) << reach * n for j in range(n)]
+    swap_pebbles(tops)
+    return ops.fixed_point(tops, _inheritance(links, steps, ops), swap_pebbles)
+
+
+def lagged_ancestors(links: Links, steps: int, ops: Algebra = ONE_GRAPH) -> Table:
+    """The ancestors of each series at time t, itself included, among the latest `steps` steps."""
+    return ops.fixed_point([1 << j for j in range(len(links.parents))], _inheritance(links, steps, ops))
+
+
+def _inheritance(links: Links, steps: int, ops: Algebra) -> Callable[[Table], None]:
+    """The step in which each series takes over the rows of its parents, moved back by the link's lag."""
+    n = len(links.parents)
+    kept = first_bits(steps * n)
+    moves = []
+    for child, parents in enumerate(links.parents):
+        own = []
+        for parent in ops.members(parents & kept):
+            series, present = parent % n, ops.has(parents, parent)
+            if series != child:
+                moves.append((child, series, parent - series, present))
+            else:
+                # Doubling follows an autolink all the way back in a logarithmic number of moves.
+                shift = parent - series
+                while 0 < shift < steps * n:
+                    own.append((child, series, shift, present))
+                    shift *= 2
+        moves += own
+
+    def inherit(rows: Table) -> None:
+        for child, series, shift, present in moves:
+            rows[child] |= rows[series] << shift & kept & present
+
+    return inherit
+
+
+def unrolled(links: Links, steps: int, ops: Algebra = ONE_GRAPH) -> Mixed:
+    """The ts-DAG on its latest `steps` steps, with `<->` for what the hidden past confounds.
+
+    A pair may carry both kinds of edge. Separation and ancestry are those of the infinite graph.
+    """
+    inside = repeated(links, steps, ops)
+    n, size, reach = len(links.parents), len(inside.parents), longest_lag(links, ops)
+    if not reach:
+        return inside
+    # The band is the `reach` steps just before the window; its vertices are numbered from 0 again.
+    band = first_bits(reach * n)
+    past_parents, past_siblings = (
+        [row << lag * n >> size for lag in range(steps) for row in rows] for rows in links
+    )
+    entries = ops.members(reduce(or_, past_parents))
+    joined = treks(links, reach, ops)
+    trek_ends = {x: joined[x % n] >> (reach - x // n) * n & band for x in entries}
+    exits = reduce(or_, past_siblings)
+    ancestors = lagged_ancestors(links, reach, ops) if ops.members(exits) else [0] * n
+    earlier = {x: ancestors[x % n] << (x - x % n) & exits for x in entries}
+    children = ops.transpose(past_parents, reach * n)
+    partners = ops.transpose(past_siblings, reach * n)
+    # A path that leaves the window for the parent x comes back from a parent that a trek joins to x, or
+    # along a bidirected link at an ancestor of x.
+    parents_anywhere = reduce(or_, past_parents)
+    returns = {
+        x: ops.gather(trek_ends[x] & parents_anywhere, children) | ops.gather(earlier[x], partners)
+        for x in entries
+    }
+    confounded = symmetric([ops.gather(row, returns) for row in past_parents], ops)
+    siblings = [(row | confounded[v]) & ~(1 << v) for v, row in enumerate(inside.siblings)]
+    return Mixed(inside.parents, siblings)

@@ -1,0 +1,209 @@
+"""d- and m-separation, in a window graph and in an infinite ts-DAG, with an open path as the witness."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, Mark, TsDag, Vertex
+from tsenum.theory.algebra import ONE_GRAPH, first_bits, members
+from tsenum.theory.marginalization import as_ts_dag, restored
+from tsenum.theory.masks import Links, Mixed, Numbering, as_dmag_candidate, links_of, mixed_of, numbering
+from tsenum.theory.past import longest_lag, treks
+from tsenum.theory.properties import require_acyclic
+
+MAX_QUERY_VERTICES = 2_000_000
+
+# One edge of a path: the vertex it leaves, whether it has a head there, whether at the far end, and that end.
+Step = tuple[int, bool, bool, int]
+_State = tuple[int, bool]
+
+
+@dataclass(frozen=True)
+class Path:
+    """Edges that follow one another, each written in the direction of travel."""
+
+    edges: tuple[Edge, ...]
+
+    def __str__(self) -> str:
+        return " ".join([str(self.edges[0].left), *(f"{edge.arrow} {edge.right}" for edge in self.edges)])
+
+    @classmethod
+    def of(cls, steps: Iterable[Step], names: Numbering, shift: int = 0) -> "Path":
+        marks = {True: Mark.HEAD, False: Mark.TAIL}
+        edges = (
+            Edge(names.vertex(u), marks[here], marks[there], names.vertex(v)) for u, here, there, v in steps
+        )
+        return cls(tuple(edge.shifted(shift) for edge in edges))
+
+
+@dataclass(frozen=True)
+class Separation:
+    """The answer of `separated`. It is true if the vertices are separated; if not, `path` is open."""
+
+    path: Path | None
+
+    @property
+    def separated(self) -> bool:
+        return self.path is None
+
+    def __bool__(self) -> bool:
+        return self.separated
+
+
+def separated(
+    graph: Graph, u: Vertex | str, v: Vertex | str, given: Iterable[Vertex | str] = ()
+) -> Separation:
+    """Whether `given` separates two vertices. A stationarified ts-DMAG is first restored (Prop. 3.24).
+
+    >>> process = TsDag(["A", "B"], ["A[t-1] --> A[t]", "A[t-1] --> B[t]"])
+    >>> print(separated(process, "A[t]", "B[t]").path)
+    A[t] <-- A[t-1] --> B[t]
+    >>> bool(separated(process, "A[t]", "B[t]", ["A[t-1]"]))
+    True
+    """
+    query = [graph.vertex(vertex) for vertex in (u, v, *([given] if isinstance(given, str) else given))]
+    if query[0] == query[1]:
+        raise InputError(f"both vertices are {query[0]}")
+    for end in query[:2]:
+        if end in query[2:]:
+            raise InputError(f"{end} is both an end and given")
+    walker: Walker
+    if isinstance(graph, TsDag):
+        names, shift = numbering(graph.all_series), min(vertex.lag for vertex in query)
+        walker = ProcessWalker(links_of(as_ts_dag(graph)))
+    else:
+        names, shift = numbering(graph.series), 0
+        mixed = mixed_of(restored(as_dmag_candidate(graph)))
+        require_acyclic(mixed, graph.series)
+        walker = WindowWalker(mixed)
+    source, target, *others = (names.number(vertex.shifted(-shift)) for vertex in query)
+    steps = walker.open_path(source, target, set(others))
+    return Separation(None if steps is None else Path.of(steps, names, shift))
+
+
+class Walker:
+    """Finds open paths in a graph that is known only by the edges at each vertex."""
+
+    def edges(self, vertex: int) -> Iterable[Step]:
+        raise NotImplementedError
+
+    def open_path(self, source: int, target: int, given: Collection[int]) -> list[Step] | None:
+        """A shortest path whose colliders are ancestors of `given` and whose other vertices are not in it."""
+        return _search(
+            lambda vertex, _: self.edges(vertex), source, target, given, self.ancestors(given, None)
+        )
+
+    def ancestors(self, vertices: Iterable[int], end: int | None) -> set[int]:
+        """The ancestors of these vertices, themselves included, that have a number below `end`."""
+        found = set(vertices)
+        pending = list(found)
+        while pending:
+            for _, head_here, head_there, parent in self.edges(pending.pop()):
+                if head_here and not head_there and parent not in found and (end is None or parent < end):
+                    found.add(parent)
+                    pending.append(parent)
+        return found
+
+
+class WindowWalker(Walker):
+    def __init__(self, graph: Mixed) -> None:
+        self.graph = graph
+        self.children = ONE_GRAPH.transpose(graph.parents)
+
+    def edges(self, vertex: int) -> Iterator[Step]:
+        yield from ((vertex, False, True, other) for other in members(self.children[vertex]))
+        yield from ((vertex, True, False, other) for other in members(self.graph.parents[vertex]))
+        yield from ((vertex, True, True, other) for other in members(self.graph.siblings[vertex]))
+
+
+class ProcessWalker(Walker):
+    """Walks the infinite graph up to time t; what comes after t opens no path (Lemma 2.9)."""
+
+    def __init__(self, links: Links) -> None:
+        self.links, self.n = links, len(links.parents)
+        self._moves: dict[int, dict[tuple[int, bool, bool], None]] = defaultdict(dict)
+        for table, is_bidirected in zip(links, (False, True), strict=True):
+            for later, row in enumerate(table):
+                for earlier in members(row):
+                    self._moves[later][earlier - later, True, is_bidirected] = None
+                    self._moves[earlier % self.n][later - earlier, is_bidirected, True] = None
+        self._treks: list[int] = []
+
+    def edges(self, vertex: int) -> Iterator[Step]:
+        for offset, head_here, head_there in self._moves[vertex % self.n]:
+            if vertex + offset >= 0:
+                yield vertex, head_here, head_there, vertex + offset
+
+    def open_path(self, source: int, target: int, given: Collection[int]) -> list[Step] | None:
+        # A search of the infinite graph ends only if there is a path, so that is decided first.
+        return self.known_path(source, target, given) if self.connected(source, target, given) else None
+
+    def known_path(self, source: int, target: int, given: Collection[int]) -> list[Step]:
+        """`open_path`, for a caller who knows that there is one."""
+        colliders = self.ancestors(given, self._end(source, target, *given))
+        path = _search(lambda vertex, _: self.edges(vertex), source, target, given, colliders)
+        assert path is not None
+        return path
+
+    def connected(self, source: int, target: int, given: Collection[int]) -> bool:
+        """Whether some path is open. Before the query's earliest step, one jump stands for a whole trek."""
+        end, n, reach = self._end(source, target, *given), self.n, longest_lag(self.links)
+        self._treks = self._treks or treks(self.links, reach)
+        unvisited = first_bits(reach * n)
+
+        def edges(vertex: int, may_climb: bool) -> Iterator[Step]:
+            nonlocal unvisited
+            if vertex >= end:
+                yield from (step for step in self.edges(vertex) if not step[1])
+                return
+            for step in self.edges(vertex):
+                _, head_here, head_there, other = step
+                if other < end or head_there:
+                    yield step
+                elif may_climb:
+                    trek_ends = self._treks[other % n] >> (reach - (other - end) // n) * n & unvisited
+                    unvisited ^= trek_ends
+                    yield from ((vertex, head_here, True, end + far) for far in members(trek_ends))
+
+        return _search(edges, source, target, given, self.ancestors(given, end)) is not None
+
+    def _end(self, *query: int) -> int:
+        end = (max(query) // self.n + 1) * self.n
+        if end > MAX_QUERY_VERTICES:
+            raise InputError(f"the query spans {end:,} vertices; the limit is {MAX_QUERY_VERTICES:,}")
+        return end
+
+
+def _search(
+    edges: Callable[[int, bool], Iterable[Step]],
+    source: int,
+    target: int,
+    given: Collection[int],
+    colliders: Collection[int],
+) -> list[Step] | None:
+    """Breadth first over (vertex, entered through a head). The shortest open walk repeats no vertex.
+
+    `edges` is told whether the walk may go on along an edge that has a head at this vertex.
+    """
+    came_from: dict[_State, tuple[_State, Step] | None] = {(source, False): None, (source, True): None}
+    queue = deque([(source, False)])
+    while queue:
+        state = vertex, entered_by_head = queue.popleft()
+        may_leave_by_tail = vertex not in given
+        may_leave_by_head = vertex in colliders if entered_by_head else may_leave_by_tail
+        for step in edges(vertex, may_leave_by_head):
+            _, head_here, head_there, other = step
+            if (other, head_there) in came_from or not (
+                may_leave_by_head if head_here else may_leave_by_tail
+            ):
+                continue
+            came_from[other, head_there] = state, step
+            if other == target:
+                path = [step]
+                while previous := came_from[state]:
+                    state, step = previous
+                    path.append(step)
+                return path[::-1]
+            queue.append((other, head_there))
+    return None

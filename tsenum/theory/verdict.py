@@ -1,0 +1,200 @@
+"""Is a graph a ts-DMAG (Theorems 1 and 2, Prop. 3.28), and if not, why not?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tsenum.graphs import Edge, Graph, Mark, WindowGraph
+from tsenum.theory import properties
+from tsenum.theory.algebra import members
+from tsenum.theory.equivalence import Statement, compare_separations, smallest_separator
+from tsenum.theory.marginalization import canonical_links, image_of
+from tsenum.theory.masks import Links, Mixed, as_dmag_candidate, mixed_of, numbering, repeated, window_graph
+from tsenum.theory.properties import Property, Window, directed_path, first_fault
+from tsenum.theory.separation import Path, ProcessWalker, WindowWalker
+
+_DECIDED_BY: dict[str, Property] = {
+    property_.__name__: property_
+    for property_ in (
+        properties.acyclic,
+        properties.ancestral,
+        properties.maximal,
+        properties.time_order,
+        properties.repeating_edges,
+        properties.repeating_adjacencies,
+        properties.repeating_orientations,
+        properties.repeating_ancestral_relationships,
+        properties.past_repeating_adjacencies,
+    )
+}
+PROPERTIES = (*_DECIDED_BY, "repeating_separating_sets")
+_UNDEFINED_WITH_A_CYCLE = ("maximal", "repeating_separating_sets")
+
+
+def check(graph: Graph) -> "Verdict":
+    """Whether a graph is a ts-DMAG or, if it is stationary, a stationarified one.
+
+    >>> edges = ["A[t-1] --> B[t-1]", "A[t] --> B[t]", "B[t-1] --> B[t]", "A[t-1] <-> A[t]"]
+    >>> verdict = check(WindowGraph(["A", "B"], 1, edges))
+    >>> bool(verdict), [str(edge) for edge in verdict.missing_edges]
+    (False, ['B[t-1] <-> A[t]'])
+    """
+    return Verdict(as_dmag_candidate(graph))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer of `check`. It is true for a ts-DMAG. Each part is worked out when it is first asked for."""
+
+    graph: WindowGraph
+
+    def __bool__(self) -> bool:
+        return self.ts_dmag
+
+    def __repr__(self) -> str:
+        return f"<Verdict {'yes' if self else f'no: {next(self.reasons())}'}>"
+
+    @cached_property
+    def ts_dmag(self) -> bool:
+        return self._image == self._window.graph
+
+    @cached_property
+    def image(self) -> WindowGraph | None:
+        """M^tau(D_c(M)), stationarified if M is. A graph with a cycle has none."""
+        if self._image is None:
+            return None
+        return window_graph(self._image, self.graph.series, stationary=self.graph.stationary)
+
+    @cached_property
+    def missing_edges(self) -> tuple[Edge, ...]:
+        """The edges of the image that the graph lacks."""
+        return () if self or self.image is None else _without(self.image, self.graph)
+
+    @cached_property
+    def extra_edges(self) -> tuple[Edge, ...]:
+        """The edges of the graph that the image lacks."""
+        return () if self or self.image is None else _without(self.graph, self.image)
+
+    @cached_property
+    def properties(self) -> dict[str, bool | None]:
+        """Whether each property holds. Those that a cycle leaves undefined are None."""
+        return {
+            name: None
+            if self._image is None and name in _UNDEFINED_WITH_A_CYCLE
+            else not self.violation(name)
+            for name in PROPERTIES
+        }
+
+    @property
+    def necessary_properties(self) -> tuple[str, ...]:
+        """Those that every ts-DMAG has (Props. 2.7 and 3.4), or every stationarified one (Prop. 3.9)."""
+        optional = ["repeating_edges", "repeating_adjacencies"]
+        optional += ["repeating_separating_sets"] * self.graph.stationary
+        return tuple(name for name in PROPERTIES if name not in optional)
+
+    def violation(self, name: str) -> str | None:
+        """A place where the named property fails, in words; None if there is none."""
+        if self and name in self.necessary_properties:
+            return None
+        if self._image is None and name in _UNDEFINED_WITH_A_CYCLE:
+            return None
+        if name == "repeating_separating_sets":
+            return self._unrepeated_separation
+        fault = first_fault(_DECIDED_BY[name], self._window)
+        return self._describe(name, *fault) if fault else None
+
+    def reasons(self) -> Iterator[str]:
+        """Why it is not a ts-DMAG: each necessary property that fails, then each edge that is wrong."""
+        for name in self.necessary_properties:
+            if (name != "ancestral" or self._image is not None) and (where := self.violation(name)):
+                yield f"{name.replace('_', ' ')} fails: {where}"
+        for edge in self.missing_edges:
+            yield f"missing {edge}: its canonical ts-DAG has the inducing path {self.inducing_path(edge)}"
+        for edge in self.extra_edges:
+            yield f"extra {edge}: {self._why_extra(edge)}"
+
+    def inducing_path(self, edge: Edge) -> Path:
+        """The path of the canonical ts-DAG behind an edge of the image."""
+        names = numbering(self.graph.series)
+        u, v = names.number(edge.left), names.number(edge.right)
+        given = self._walker.ancestors((u, v), self._window.size) - {u, v}
+        return Path.of(self._walker.known_path(u, v, given), names)
+
+    @cached_property
+    def _window(self) -> Window:
+        return Window(mixed_of(self.graph), len(self.graph.series))
+
+    @cached_property
+    def _links(self) -> Links:
+        return canonical_links(self._window.graph, self._window.n)
+
+    @cached_property
+    def _walker(self) -> ProcessWalker:
+        return ProcessWalker(self._links)
+
+    @cached_property
+    def _full_image(self) -> Window:
+        return Window(image_of(self._links, self.graph.tau), self._window.n)
+
+    @cached_property
+    def _image(self) -> Mixed | None:
+        if first_fault(properties.acyclic, self._window):
+            return None
+        if not self.graph.stationary:
+            return self._full_image.graph
+        image = image_of(self._links, self.graph.tau, stationary=True)
+        return repeated(Links(*(table[: self._window.n] for table in image)), self.graph.tau + 1)
+
+    @cached_property
+    def _unrepeated_separation(self) -> str | None:
+        if not self.graph.tau:
+            return None
+        comparison = compare_separations(*self._window.margins, self.graph.series)
+        if comparison.separation is None:
+            return None
+        if comparison.holds_in == 1:
+            return f"{comparison.separation}, but not one step earlier"
+        return f"{comparison.separation.shifted(1)}, but not one step later"
+
+    def _why_extra(self, edge: Edge) -> str:
+        names, image = numbering(self.graph.series), self._full_image
+        u, v = names.number(edge.left), names.number(edge.right)
+        if image.adjacent[v] >> u & 1:
+            return f"ancestry in its canonical ts-DAG makes it {names.edge(image.graph, u, v)}"
+        given = tuple(map(names.vertex, members(smallest_separator(image, u, v))))
+        return f"in its canonical ts-DAG, {Statement(edge.left, edge.right, given)}"
+
+    def _describe(self, name: str, u: int, v: int, shift: int) -> str:
+        window, names = self._window, numbering(self.graph.series)
+        older_u, older_v = u + shift * window.n, v + shift * window.n
+
+        def chain(source: int, target: int) -> str:
+            return " --> ".join(str(names.vertex(w)) for w in directed_path(window, source, target))
+
+        def pair(a: int, b: int) -> str:
+            if window.adjacent[b] >> a & 1:
+                return f"there is {names.edge(window.graph, a, b)}"
+            return f"{names.vertex(a)} and {names.vertex(b)} are not adjacent"
+
+        if name in ("acyclic", "ancestral"):
+            if window.graph.parents[v] >> u & 1:
+                return f"there is the cycle {chain(v, u)} --> {names.vertex(v)}"
+            return f"{pair(u, v)}, and also {chain(u, v)}"
+        if name == "maximal":
+            given = set(members(window.ancestors[u] | window.ancestors[v])) - {u, v}
+            path = Path.of(WindowWalker(window.graph).open_path(u, v, given) or (), names)
+            return f"{pair(u, v)}, but there is the inducing path {path}"
+        if name == "time_order":
+            return f"{Edge(names.vertex(u), Mark.TAIL, Mark.HEAD, names.vertex(v))} points back in time"
+        if name == "repeating_ancestral_relationships":
+            present, absent = (u, v), (older_u, older_v)
+            if not window.ancestors[v] >> u & 1:
+                present, absent = absent, present
+            cause, effect = map(names.vertex, absent)
+            return f"there is {chain(*present)}, but {cause} is no ancestor of {effect}"
+        return f"{pair(u, v)}, but {pair(older_u, older_v)}"
+
+
+def _without(graph: WindowGraph, other: WindowGraph) -> tuple[Edge, ...]:
+    known = set(other.edges)
+    return tuple(edge for edge in graph.edges if edge not in known)
