@@ -25,6 +25,4 @@ class Deadline:
 
     def check(self) -> None:
         if self.remaining <= 0:
-            raise TimeLimitError(
-                f"the time limit of {self.seconds or 0:g} s came before the answer was complete"
-            )
+            raise TimeLimitError(f"the time limit of {self.seconds or 0:g} s came before the answer was complete")

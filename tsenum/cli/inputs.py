@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import click
 
+from tsenum.cli.options import Command
 from tsenum.errors import InputError
 from tsenum.formats.reading import read, read_all, source_name
 from tsenum.graphs import Graph
 
 Result = TypeVar("Result")
-Command = Callable[..., None]
 
 
 @dataclass(frozen=True)

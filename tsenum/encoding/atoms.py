@@ -100,9 +100,7 @@ class Layout:
         """The atoms that a graph has."""
         code = 0
         for position, (source, target, is_directed) in enumerate(self.atoms):
-            code |= 1 << position & ops.has(
-                (graph.parents if is_directed else graph.siblings)[target], source
-            )
+            code |= 1 << position & ops.has((graph.parents if is_directed else graph.siblings)[target], source)
         return code
 
     def code_of_model(self, model: Sequence[int]) -> int:

@@ -75,10 +75,7 @@ class SpaceEncoding:
         if self.knowledge.space is Space.NECESSARY:
             unequal = [faults.others for faults in properties.equal_margins(window)]
         return self._add_pair_rules(
-            *(
-                [(u, v) for v, row in enumerate(rows) for u in members(row) if u > v]
-                for rows in (joined, unequal)
-            )
+            *([(u, v) for v, row in enumerate(rows) for u in members(row) if u > v] for rows in (joined, unequal))
         )
 
     def adjacent(self, u: int, v: int) -> Literal:
@@ -145,11 +142,7 @@ class SpaceEncoding:
         formula.add(marks_match)
         formula.add(self.adjacent(u, v))
         past = range(self.layout.size, 2 * self.layout.size - self.layout.n)
-        forks = [
-            formula.all_of([graph.directed(x, a), graph.head(x, b)])
-            for x in past
-            for a, b in ((u, v), (v, u))
-        ]
+        forks = [formula.all_of([graph.directed(x, a), graph.head(x, b)]) for x in past for a, b in ((u, v), (v, u))]
         if (direct := formula.any_of([graph.adjacent(u, v), *forks])) != FALSE:
             self.promising.append(direct)
 

@@ -26,9 +26,7 @@ def parse_text(lines: Iterable[str]) -> Iterator[Graph]:
     draft = _Draft()
     for number, line in enumerate(lines, 1):
         for statement in _statements(line):
-            setting = (
-                None if statement[-1] in "])" and ":" not in statement else _SETTING.fullmatch(statement)
-            )
+            setting = None if statement[-1] in "])" and ":" not in statement else _SETTING.fullmatch(statement)
             key = setting[1].lower() if setting else None
             if key == "series" and "series" in draft.settings:
                 yield draft.finish()
@@ -116,9 +114,7 @@ class _Draft:
                 if name not in named:
                     raise unknown("latent series", name, named)
         tau = int(self.settings["tau"][0]) if "tau" in self.settings else None
-        return build_graph(
-            series, latent, tau, self.edges, self._switch("stationary"), self._switch("limiting")
-        )
+        return build_graph(series, latent, tau, self.edges, self._switch("stationary"), self._switch("limiting"))
 
     def _names(self, key: str) -> list[str]:
         return [parse_name(name) for name in re.findall(NAME, self.settings.get(key, ("", 0))[0])]

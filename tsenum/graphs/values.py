@@ -54,9 +54,7 @@ class TsDag:
     edges: tuple[Edge, ...]
     latent: tuple[str, ...]
 
-    def __init__(
-        self, series: Iterable[str], edges: Iterable[Edge | str] = (), latent: Iterable[str] = ()
-    ) -> None:
+    def __init__(self, series: Iterable[str], edges: Iterable[Edge | str] = (), latent: Iterable[str] = ()) -> None:
         observed, hidden = _names(series), _names(latent)
         places = _places(observed, hidden)
         links: dict[Edge, int] = {}
@@ -162,9 +160,7 @@ class WindowGraph:
         """Every edge where it stands: `edges`, with their repeats if the graph is stationary."""
         if not self.stationary:
             return self.edges
-        repeats = (
-            edge.shifted(steps) for edge in self.edges for steps in range(self.tau - edge.left.lag + 1)
-        )
+        repeats = (edge.shifted(steps) for edge in self.edges for steps in range(self.tau - edge.left.lag + 1))
         return _in_order(repeats, _places(self.series))
 
     @property
@@ -244,9 +240,7 @@ def _oriented(given: Edge | str, places: Mapping[str, int], position: int) -> Ed
     if left == right:
         raise EdgeError(f"{edge} joins a vertex to itself", position)
     if Mark.TAIL in (left_mark, right_mark) and Mark.HEAD not in (left_mark, right_mark):
-        raise EdgeError(
-            f"{edge}: a tail with no head means selection bias, which the theory leaves out", position
-        )
+        raise EdgeError(f"{edge}: a tail with no head means selection bias, which the theory leaves out", position)
     return edge.flipped() if (right.lag, places[left.series]) > (left.lag, places[right.series]) else edge
 
 

@@ -16,9 +16,7 @@ class CpSatSolver:
         self._loaded = 0
         self._core: list[Literal] = []
 
-    def solve(
-        self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()
-    ) -> Sequence[int] | None:
+    def solve(self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()) -> Sequence[int] | None:
         return self.minimize((), assumptions, prefer)
 
     def minimize(
@@ -31,12 +29,10 @@ class CpSatSolver:
             return None
         model.clear_assumptions()
         model.add_assumptions(self._literals(assumptions))
-        model.clear_hints()
-        for variable, value in {
-            abs(literal): literal > 0 for literal in prefer if abs(literal) != TRUE
-        }.items():
+        model.clear_hints()  # type: ignore[no-untyped-call]
+        for variable, value in {abs(literal): literal > 0 for literal in prefer if abs(literal) != TRUE}.items():
             model.add_hint(self._variables[variable - 1], value)
-        model.clear_objective()
+        model.clear_objective()  # type: ignore[no-untyped-call]
         if costly:
             model.minimize(cp_model.LinearExpr.sum(self._literals(costly)))
         solver = self._solver(optimizing=bool(costly))

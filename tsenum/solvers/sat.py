@@ -21,9 +21,7 @@ class SatSolver:
         self._loaded = 0
         self._core: list[Literal] | None = None
 
-    def solve(
-        self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()
-    ) -> Sequence[int] | None:
+    def solve(self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()) -> Sequence[int] | None:
         clauses = self._formula.clauses
         self._solver.append_formula(clauses[self._loaded :])
         self._loaded = len(clauses)

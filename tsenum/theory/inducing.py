@@ -23,15 +23,12 @@ def projected(graph: Mixed, observed: Sequence[int], ops: Algebra = ONE_GRAPH) -
     fed = ops.transpose(feeders, size)
     parents = [ops.gather(ops.gather(row, graph.parents) & ~hidden, renumbered) for row in feeders]
     siblings = [
-        ops.gather(row | ops.gather(row, graph.siblings), fed) & ~(1 << number)
-        for number, row in enumerate(feeders)
+        ops.gather(row | ops.gather(row, graph.siblings), fed) & ~(1 << number) for number, row in enumerate(feeders)
     ]
     return Mixed(parents, siblings)
 
 
-def inducing_pairs(
-    graph: Mixed, ancestors: Table, ops: Algebra = ONE_GRAPH, *, rows: int | None = None
-) -> Table:
+def inducing_pairs(graph: Mixed, ancestors: Table, ops: Algebra = ONE_GRAPH, *, rows: int | None = None) -> Table:
     """For each vertex, those that an inducing path joins to it: every inner vertex of the path is a collider
     and an ancestor of one of its ends. With `rows`, only the pairs that have one of the first so many vertices.
     """
@@ -39,9 +36,7 @@ def inducing_pairs(
     children = ops.transpose(graph.parents)
     adjacent = [graph.parents[v] | graph.siblings[v] | children[v] for v in range(size)]
     # A path leaves each end along an edge with a head at its next vertex, and is bidirected in between.
-    fronts = [
-        ops.head_start(graph.siblings[v] | children[v], graph.siblings, ancestors[v]) for v in range(size)
-    ]
+    fronts = [ops.head_start(graph.siblings[v] | children[v], graph.siblings, ancestors[v]) for v in range(size)]
     joined = adjacent.copy()
     for v in range(size if rows is None else rows):
         for u in ops.unsure(first_bits(size) >> v + 1 << v + 1, adjacent[v]):

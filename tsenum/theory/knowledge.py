@@ -98,9 +98,7 @@ class Knowledge:
 
     def narrowing_holds(self, window: Window, series: tuple[str, ...]) -> Flag:
         """Whether a graph meets the patterns and the bound on the degree."""
-        flags = [
-            matches(fact, window, series) ^ (NO if wanted else YES) for fact, wanted in self.facts(series)
-        ]
+        flags = [matches(fact, window, series) ^ (NO if wanted else YES) for fact, wanted in self.facts(series)]
         if self.max_degree is not None:
             flags += [~window.ops.more_than(row, self.max_degree) for row in window.adjacent]
         return reduce(and_, flags, YES)
@@ -111,9 +109,7 @@ def in_space(space: Space, window: Window) -> Flag:
     if space is not Space.TS_DMAG:
         return properties.holds(space.properties, window)
     image = image_of(canonical_links(window.graph, window.n), window.size // window.n - 1, window.ops)
-    differing = (
-        a ^ b for tables in zip(window.graph, image, strict=True) for a, b in zip(*tables, strict=True)
-    )
+    differing = (a ^ b for tables in zip(window.graph, image, strict=True) for a, b in zip(*tables, strict=True))
     return properties.holds([properties.acyclic], window) & ~window.ops.some(reduce(or_, differing))
 
 

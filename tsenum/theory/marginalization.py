@@ -43,9 +43,7 @@ def marginalize(
 def as_ts_dag(graph: Graph) -> TsDag:
     """The graph itself, if it is a ts-DAG within the limits; else an error that says why."""
     if not isinstance(graph, TsDag):
-        raise InputError(
-            "this is a graph on a window, and a ts-DAG is needed: graph text with no 'tau:' line"
-        )
+        raise InputError("this is a graph on a window, and a ts-DAG is needed: graph text with no 'tau:' line")
     if len(graph.all_series) ** 2 * (2 * graph.order + 1) > MAX_TREK_STATES:
         raise InputError(
             f"{len(graph.all_series):,} series with lags up to {graph.order:,} are too many: "
@@ -85,9 +83,7 @@ def canonical(graph: Graph, *, latents: bool = False) -> TsDag:
     """
     graph = as_dmag_candidate(graph)
     require_acyclic(mixed_of(graph), graph.series)
-    forward = [
-        edge for edge in stationarify(graph).edges if edge.right_mark is Mark.HEAD or not edge.left.lag
-    ]
+    forward = [edge for edge in stationarify(graph).edges if edge.right_mark is Mark.HEAD or not edge.left.lag]
     dag = TsDag(graph.series, forward)
     return with_latents(dag) if latents else dag
 
@@ -137,7 +133,5 @@ def restored(graph: WindowGraph) -> WindowGraph:
         return graph
     full = marginalize(canonical(graph), graph.tau)
     if stationarify(full) != graph:
-        raise InputError(
-            "this is not a stationarified ts-DMAG, so no full graph belongs to it; `check` says why"
-        )
+        raise InputError("this is not a stationarified ts-DMAG, so no full graph belongs to it; `check` says why")
     return full

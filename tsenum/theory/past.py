@@ -78,9 +78,7 @@ def unrolled(links: Links, steps: int, ops: Algebra = ONE_GRAPH) -> Mixed:
         return inside
     # The band is the `reach` steps just before the window; its vertices are numbered from 0 again.
     band = first_bits(reach * n)
-    past_parents, past_siblings = (
-        [row << lag * n >> size for lag in range(steps) for row in rows] for rows in links
-    )
+    past_parents, past_siblings = ([row << lag * n >> size for lag in range(steps) for row in rows] for rows in links)
     entries = ops.members(reduce(or_, past_parents))
     joined = treks(links, reach, ops)
     trek_ends = {x: joined[x % n] >> (reach - x // n) * n & band for x in entries}
@@ -93,8 +91,7 @@ def unrolled(links: Links, steps: int, ops: Algebra = ONE_GRAPH) -> Mixed:
     # along a bidirected link at an ancestor of x.
     parents_anywhere = reduce(or_, past_parents)
     returns = {
-        x: ops.gather(trek_ends[x] & parents_anywhere, children) | ops.gather(earlier[x], partners)
-        for x in entries
+        x: ops.gather(trek_ends[x] & parents_anywhere, children) | ops.gather(earlier[x], partners) for x in entries
     }
     confounded = symmetric([ops.gather(row, returns) for row in past_parents], ops)
     siblings = [(row | confounded[v]) & ~(1 << v) for v, row in enumerate(inside.siblings)]

@@ -31,9 +31,7 @@ class Path:
     @classmethod
     def of(cls, steps: Iterable[Step], names: Numbering, shift: int = 0) -> "Path":
         marks = {True: Mark.HEAD, False: Mark.TAIL}
-        edges = (
-            Edge(names.vertex(u), marks[here], marks[there], names.vertex(v)) for u, here, there, v in steps
-        )
+        edges = (Edge(names.vertex(u), marks[here], marks[there], names.vertex(v)) for u, here, there, v in steps)
         return cls(tuple(edge.shifted(shift) for edge in edges))
 
 
@@ -51,9 +49,7 @@ class Separation:
         return self.separated
 
 
-def separated(
-    graph: Graph, u: Vertex | str, v: Vertex | str, given: Iterable[Vertex | str] = ()
-) -> Separation:
+def separated(graph: Graph, u: Vertex | str, v: Vertex | str, given: Iterable[Vertex | str] = ()) -> Separation:
     """Whether `given` separates two vertices. A stationarified ts-DMAG is first restored (Prop. 3.24).
 
     >>> process = TsDag(["A", "B"], ["A[t-1] --> A[t]", "A[t-1] --> B[t]"])
@@ -90,9 +86,7 @@ class Walker:
 
     def open_path(self, source: int, target: int, given: Collection[int]) -> list[Step] | None:
         """A shortest path whose colliders are ancestors of `given` and whose other vertices are not in it."""
-        return _search(
-            lambda vertex, _: self.edges(vertex), source, target, given, self.ancestors(given, None)
-        )
+        return _search(lambda vertex, _: self.edges(vertex), source, target, given, self.ancestors(given, None))
 
     def ancestors(self, vertices: Iterable[int], end: int | None) -> set[int]:
         """The ancestors of these vertices, themselves included, that have a number below `end`."""
@@ -194,9 +188,7 @@ def _search(
         may_leave_by_head = vertex in colliders if entered_by_head else may_leave_by_tail
         for step in edges(vertex, may_leave_by_head):
             _, head_here, head_there, other = step
-            if (other, head_there) in came_from or not (
-                may_leave_by_head if head_here else may_leave_by_tail
-            ):
+            if (other, head_there) in came_from or not (may_leave_by_head if head_here else may_leave_by_tail):
                 continue
             came_from[other, head_there] = state, step
             if other == target:

@@ -79,9 +79,7 @@ class Verdict:
     def properties(self) -> dict[str, bool | None]:
         """Whether each property holds. Those that a cycle leaves undefined are None."""
         return {
-            name: None
-            if self._image is None and name in _UNDEFINED_WITH_A_CYCLE
-            else not self.violation(name)
+            name: None if self._image is None and name in _UNDEFINED_WITH_A_CYCLE else not self.violation(name)
             for name in PROPERTIES
         }
 

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from itertools import islice
+from pathlib import Path
+
+import click
+
+import tsenum
+from tsenum.cli.inputs import GraphFile, graph_files
+from tsenum.cli.output import answer, json_option, print_json
+from tsenum.errors import InputError
+
+_REASONS_SHOWN = 20
+
+
+@click.command("check")
+@graph_files("file")
+@click.option("--draw", "picture", type=Path, metavar="OUT", help="Draw it, its canonical ts-DAG and its image.")
+@json_option
+def command(file: GraphFile, picture: Path | None, as_json: bool) -> None:
+    """Is a graph a ts-DMAG? If not, why not?
+
+    By Theorem 1 it is one exactly if it equals its image: the ts-DMAG of its own canonical ts-DAG. Missing
+    edges are in the image only, extra edges in the graph only.
+    """
+    always = True
+    for verdict, is_stream in file.each(tsenum.check):
+        always &= verdict.ts_dmag
+        if picture:
+            if is_stream:
+                raise InputError("--draw takes a file with one graph")
+            from tsenum.drawing.evidence import verdict_panels
+
+            tsenum.draw(verdict_panels(verdict), picture)
+        (_print_fields if as_json else _print_words)(verdict)
+    answer(always)
+
+
+def _print_words(verdict: tsenum.Verdict) -> None:
+    kind = "a stationarified ts-DMAG" if verdict.graph.stationary else "a ts-DMAG"
+    if verdict:
+        print(f"yes: {kind}")
+        return
+    reasons = list(islice(verdict.reasons(), _REASONS_SHOWN + 1))
+    if len(reasons) > _REASONS_SHOWN:
+        reasons[-1] = f"... {len(verdict.missing_edges):,} missing and {len(verdict.extra_edges):,} extra edges in all"
+        reasons[-1] += "; --json lists them"
+    print(f"no: not {kind}", *reasons, sep="\n  ")
+
+
+def _print_fields(verdict: tsenum.Verdict) -> None:
+    print_json(
+        {
+            "ts_dmag": verdict.ts_dmag,
+            "properties": verdict.properties,
+            "missing_edges": [str(edge) for edge in verdict.missing_edges],
+            "extra_edges": [str(edge) for edge in verdict.extra_edges],
+            "reasons": [] if verdict else list(islice(verdict.reasons(), _REASONS_SHOWN)),
+        }
+    )

@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+
+import click
+
+Command = Callable[..., None]
+
+SPACES = "dmag, time-ordered, repeating-orientations, repeating-ancestry, past-repeating, necessary or ts-dmag"
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+narrowing_options = together(
+    click.option("--require", multiple=True, metavar="PATTERN", help="Must hold, as in 'X1[t-1] --> X2[t]'."),
+    click.option("--forbid", multiple=True, metavar="PATTERN", help="Must not hold, as in 'X2 ~> X1'."),
+    click.option("--max-degree", type=int, metavar="D", help="At most D edges at any vertex of the window."),
+)
+knowledge_options = together(
+    click.option("--knowledge", default="ts-dmag", show_default=True, metavar="SPACE", help=f"{SPACES}."),
+    narrowing_options,
+)
+space_options = together(
+    click.option("-n", type=int, required=True, help="The number of series."),
+    click.option("--tau", type=int, required=True, help="The window is t-tau .. t."),
+    click.option("--space", default="ts-dmag", show_default=True, metavar="SPACE", help=f"{SPACES}."),
+    narrowing_options,
+)
+every_option = click.option("--every", type=int, default=1, metavar="K", help="Observe only each K-th step.")
+time_limit_option = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Stop after this long, with exit code 3."
+)

@@ -1,0 +1,1 @@
+"""From measurements to a ts-DPAG, and scores for what was learned."""

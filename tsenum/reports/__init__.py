@@ -1,0 +1,1 @@
+"""The generated pages of `results/`: the census and the gallery."""
