@@ -1,0 +1,80 @@
+"""A scene as PDF or PNG, painted by matplotlib."""
+
+from io import BytesIO
+from math import sqrt
+
+import matplotlib.style
+from matplotlib import patches
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.path import Path as Outline
+
+from tsenum.drawing.lettering import has_glyph, unshowable
+from tsenum.drawing.scene import Disc, Label, Path, Scene, Shape
+
+_DPI = 300
+_MOST_PIXELS = 40_000_000
+_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
+
+
+def to_pdf(scene: Scene) -> bytes:
+    return _painted(scene, "pdf", 72, {"CreationDate": None, "Creator": None, "Producer": None})
+
+
+def to_png(scene: Scene) -> bytes:
+    dpi = min(_DPI, int(72 * sqrt(_MOST_PIXELS / (scene.width * scene.height))))
+    return _painted(scene, "png", dpi, {"Software": None})
+
+
+def _painted(scene: Scene, kind: str, dpi: int, metadata: dict[str, None]) -> bytes:
+    # The user's own settings must not change the picture. Journals ask for TrueType (42) in place of Type 3 fonts.
+    with matplotlib.style.context(["default", {"pdf.fonttype": 42, "path.snap": False, "text.hinting": "none"}]):
+        figure = Figure(figsize=(scene.width / 72, scene.height / 72))
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, scene.width), ylim=(scene.height, 0))
+        axes.set_axis_off()
+        for shape in scene.shapes:
+            _paint(axes, shape)
+        file = BytesIO()
+        figure.savefig(file, format=kind, dpi=dpi, metadata=metadata)
+    return file.getvalue()
+
+
+def _paint(axes: Axes, shape: Shape) -> None:
+    if isinstance(shape, Label):
+        text = f"$t${shape.text[1:]}" if shape.is_time else shape.text
+        font = {"size": shape.size, "family": _families(shape.text)}
+        axes.text(*_xy(shape.at), text, font, ha=_ALIGNMENTS[shape.anchor], parse_math=shape.is_time)
+        return
+    fill, stroke, width = shape.style
+    is_disc = isinstance(shape, Disc)
+    patch = patches.Circle(_xy(shape.centre), shape.radius) if is_disc else patches.PathPatch(_outline(shape))
+    patch.set(facecolor=fill or "none", edgecolor=stroke or "none", linewidth=width, capstyle="round", joinstyle="round")
+    axes.add_artist(patch)
+
+
+def _outline(path: Path) -> Outline:
+    points = [path.start, *(point for step in path.steps for point in step)]
+    codes = [Outline.LINETO if len(step) == 1 else Outline.CURVE4 for step in path.steps for _ in step]
+    return Outline([_xy(point) for point in points], [Outline.MOVETO, *codes])
+
+
+def _families(text: str) -> list[str]:
+    """DejaVu Sans, then an installed font for each character that it lacks."""
+    families = ["DejaVu Sans"]
+    for char in text:
+        if not has_glyph(char):
+            families.append(_family_with(char, text))
+    return list(dict.fromkeys(families))
+
+
+def _family_with(char: str, text: str) -> str:
+    for name in sorted({font.name for font in fontManager.ttflist}, key=lambda name: ("Sans" not in name, name)):
+        # Last Resort claims every character, and draws a box for it.
+        if not name.startswith("Last Resort") and has_glyph(char, fontManager.findfont(FontProperties(family=[name]))):
+            return name
+    raise unshowable(char, text, "a PDF or PNG", "no installed font has it; draw an .svg")
+
+
+def _xy(point: complex) -> tuple[float, float]:
+    return point.real, point.imag

@@ -1,0 +1,122 @@
+"""`draw`: from graphs to a figure, and from a figure to a file."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tsenum.drawing.page import lay_out
+from tsenum.drawing.panels import Panel, refuse_over
+from tsenum.drawing.scene import Scene
+from tsenum.drawing.svg import to_svg
+from tsenum.drawing.tikz import to_tex, to_tikz
+from tsenum.errors import InputError
+from tsenum.graphs import Graph
+
+MAX_PANELS = 300
+MAX_EDGES_IN_ALL = 6000
+# A notebook draws unasked, so it draws only what is quick.
+_MAX_NOTEBOOK_EDGES = 400
+_SUFFIXES = (".svg", ".pdf", ".png", ".tex", ".tikz")
+
+
+@dataclass(frozen=True, repr=False)
+class Figure:
+    """A finished picture. It displays itself in Jupyter."""
+
+    scene: Scene
+
+    def __repr__(self) -> str:
+        return f"<Figure of {self.scene.width:g} x {self.scene.height:g} points>"
+
+    def svg(self) -> str:
+        return to_svg(self.scene)
+
+    def tikz(self) -> str:
+        """A `tikzpicture`, for a document that loads the package tikz."""
+        return to_tikz(self.scene)
+
+    def save(self, out: str | PathLike[str]) -> None:
+        """Write the format that the suffix names. If that fails, a file that was there is left as it was."""
+        check_target(out)
+        content = self._content(Path(out).suffix.lower())
+        target = Path(out).resolve()
+        with TemporaryDirectory(dir=target.parent, prefix=".tsenum-") as folder:
+            draft = Path(folder, target.name)
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+    def _content(self, suffix: str) -> bytes:
+        if suffix in (".pdf", ".png"):
+            from tsenum.drawing.canvas import to_pdf, to_png
+
+            return to_pdf(self.scene) if suffix == ".pdf" else to_png(self.scene)
+        return {".svg": to_svg, ".tikz": to_tikz, ".tex": to_tex}[suffix](self.scene).encode()
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+
+def draw(
+    what: Graph | Panel | Iterable[Graph | Panel], out: str | PathLike[str] | None = None, *, columns: int | None = None
+) -> Figure:
+    """A picture of a graph, or of several as lettered panels, `columns` to a row.
+
+    With `out` it is also saved, as the .svg, .pdf, .png, .tex (a document) or .tikz (a picture) that the name ends in.
+
+    >>> from tsenum import parse
+    >>> ">Rain</text>" in draw(parse("Rain[t-1] --> Soil[t]")).svg()
+    True
+    """
+    if out is not None:
+        check_target(out)
+    if columns is not None and columns < 1:
+        raise InputError(f"the number of columns must be 1 or more, not {columns}")
+    figure = Figure(lay_out(_panels(what), columns))
+    if out is not None:
+        figure.save(out)
+    return figure
+
+
+def notebook_svg(graph: Graph) -> str | None:
+    """The picture that Jupyter shows for a graph; None, which leaves it to show the text, if there is none."""
+    try:
+        [panel] = _panels(graph)
+        return draw(panel).svg() if len(panel.edges) <= _MAX_NOTEBOOK_EDGES else None
+    except InputError:
+        return None
+
+
+def check_target(out: str | PathLike[str], inputs: Iterable[str | PathLike[str]] = ()) -> None:
+    """Refuse a place where no picture can be saved, or that is one of the `inputs`, before any work is done."""
+    path = Path(out)
+    folder = Path(os.path.realpath(path)).parent
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{out}: the name of a picture must end in {', '.join(_SUFFIXES[:-1])} or {_SUFFIXES[-1]}")
+    if not folder.is_dir():
+        raise InputError(f"{out}: there is no folder {path.parent}")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{out}: this is not a plain file")
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"{out}: no permission to write there")
+    if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
+        raise InputError(f"{out} is also an input; give the picture another name")
+
+
+def _panels(what: Graph | Panel | Iterable[Graph | Panel]) -> list[Panel]:
+    given = islice(what, MAX_PANELS + 1) if isinstance(what, Iterable) else [what]
+    panels = [item if isinstance(item, Panel) else Panel(item) for item in given]
+    if not panels:
+        raise InputError("there is no graph to draw")
+    if len(panels) > MAX_PANELS:
+        raise InputError(f"too large to draw: a figure holds at most {MAX_PANELS} graphs")
+    for panel in panels:
+        panel.check_size()
+    refuse_over(MAX_EDGES_IN_ALL, sum(len(panel.edges) for panel in panels), "edges in all panels")
+    return panels

@@ -1,0 +1,54 @@
+"""The room that text takes. It is measured in DejaVu Sans, which matplotlib brings and few fonts exceed."""
+
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from matplotlib.ft2font import FT2Font, LoadFlags
+
+from tsenum.errors import InputError
+
+FONT_FILE = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+_SPARE = 1.06
+_WIDEST_GLYPH = 1.3
+
+
+def text_width(text: str, size: float) -> float:
+    for char in text:
+        if unicodedata.category(char) in ("Cc", "Cs") or char in "\ufffe\uffff":
+            raise unshowable(char, text, "a picture", "it is not a printable character")
+    return sum(map(_advance, text)) * size * _SPARE
+
+
+def wrapped(text: str, size: float, width: float) -> list[str]:
+    """The text in lines of that width, but for a word that is wider."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}", size) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def has_glyph(char: str, font_file: str | Path = FONT_FILE) -> bool:
+    return bool(_font(font_file).get_char_index(ord(char)))
+
+
+def unshowable(char: str, text: str, where: str, reason: str) -> InputError:
+    return InputError(f"{where} cannot show {char!r} (U+{ord(char):04X}) of {text!r}: {reason}")
+
+
+@cache
+def _font(file: str | Path) -> FT2Font:
+    return FT2Font(str(file))
+
+
+@cache
+def _advance(char: str) -> float:
+    if not has_glyph(char):
+        return _WIDEST_GLYPH
+    font = _font(FONT_FILE)
+    font.set_size(1000, 72)
+    return round(font.load_char(ord(char), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 1000, 3)

@@ -1,0 +1,130 @@
+"""What a panel shows of its graph: which steps, which edges, and which of them are set off."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from itertools import pairwise
+from numbers import Integral
+
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, TsDag, Vertex, WindowGraph, parse_edge
+from tsenum.graphs.values import check_window
+
+MAX_SERIES = 40
+MAX_COLUMNS = 40
+MAX_EDGES = 1500
+MAX_DEGREE = 40
+# A ts-DAG with a longer lag shows only the steps at which its links start.
+LONGEST_UNFOLDED_LAG = 12
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A graph in a figure.
+
+    `highlight` lists edges to set off. They are matched by their pair of vertices, and in a stationary graph
+    or a ts-DAG with their repeats. `tau` and `every` give a ts-DAG a window, as in `marginalize`; the steps
+    that it does not observe are grey.
+    """
+
+    graph: Graph
+    title: str = ""
+    highlight: Iterable[Edge | str] = ()
+    _: KW_ONLY
+    tau: int | None = None
+    every: int = 1
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.graph, Graph):
+            raise InputError(f"only a graph can be drawn, not a {type(self.graph).__name__}")
+        given = [self.highlight] if isinstance(self.highlight, Edge | str) else self.highlight
+        vars(self)["highlight"] = tuple(parse_edge(edge) if isinstance(edge, str) else edge for edge in given)
+        if not isinstance(self.every, Integral) or self.every < 1:
+            raise InputError(f"'every' must be a whole number, 1 or more, not {self.every!r}")
+        if self.tau is None and self.every != 1:
+            raise InputError("'every' needs a tau as well")
+        if self.tau is not None:
+            if not isinstance(self.graph, TsDag):
+                raise InputError("only a ts-DAG takes a tau; a window graph has its own")
+            check_window(1, self.tau)
+
+    @property
+    def rows(self) -> tuple[str, ...]:
+        return self.graph.all_series if isinstance(self.graph, TsDag) else self.graph.series
+
+    @cached_property
+    def columns(self) -> tuple[int | None, ...]:
+        """The lag of each column, the oldest first. None stands for steps that are left out."""
+        columns: list[int | None] = []
+        for older, newer in pairwise([*sorted(self._lags(), reverse=True), -1]):
+            columns += [older] + {1: [], 2: [older - 1]}.get(older - newer, [None])
+        return tuple(columns)
+
+    @cached_property
+    def edges(self) -> dict[Edge, bool]:
+        """Each edge between the steps that are shown, and whether it is set off."""
+        lags = [lag for lag in self.columns if lag is not None]
+        shifts = lags if repeats(self.graph) else [0]
+        return {
+            edge.shifted(shift): edge in self.highlighted
+            for edge in self.graph.edges
+            for shift in shifts
+            if edge.left.lag + shift in lags
+        }
+
+    @cached_property
+    def highlighted(self) -> frozenset[Edge]:
+        """The graph's own edges that `highlight` names."""
+        on_pair: dict[tuple[Vertex, Vertex], list[Edge]] = {}
+        for edge in self.graph.edges:
+            on_pair.setdefault((edge.left, edge.right), []).append(edge)
+        found: set[Edge] = set()
+        for given in self.highlight:
+            for way in spellings(given, self.graph):
+                # A ts-DAG may have two links on a pair, and then the marks tell which one is meant.
+                edges = on_pair.get((way.left, way.right), [])
+                found.update([way] if way in edges else edges)
+        return frozenset(found)
+
+    def is_observed(self, lag: int) -> bool:
+        return self.tau is None or (lag <= self.tau * self.every and lag % self.every == 0)
+
+    def check_size(self) -> None:
+        """Refuse a graph whose picture nobody could read."""
+        refuse_over(MAX_SERIES, len(self.rows), "series")
+        refuse_over(MAX_COLUMNS, len(self.columns), "time steps")
+        refuse_over(MAX_EDGES, len(self.edges), "edges")
+        degrees = Counter(vertex for edge in self.edges for vertex in (edge.left, edge.right))
+        for vertex, degree in degrees.most_common(1):
+            refuse_over(MAX_DEGREE, degree, f"edges at {vertex}")
+
+    def _lags(self) -> set[int]:
+        graph = self.graph
+        starts = {edge.left.lag for edge in graph.edges}
+        if isinstance(graph, WindowGraph):
+            folded = graph.stationary and graph.tau >= MAX_COLUMNS
+            return {0, graph.tau} | starts if folded else set(range(graph.tau + 1))
+        oldest = (self.tau or 0) * self.every
+        refuse_over(MAX_COLUMNS, oldest + 1, "time steps")
+        if graph.order > LONGEST_UNFOLDED_LAG:
+            return set(range(oldest + 2)) | starts
+        return set(range(oldest + max(graph.order, 1) + 1))
+
+
+def repeats(graph: Graph) -> bool:
+    """Whether each edge of the graph stands for its repeats too."""
+    return isinstance(graph, TsDag) or graph.stationary
+
+
+def spellings(edge: Edge | str, graph: Graph) -> tuple[Edge, Edge]:
+    """The two ways in which the graph might list an edge."""
+    edge = parse_edge(edge) if isinstance(edge, str) else edge
+    if repeats(graph):
+        edge = edge.shifted(-min(edge.left.lag, edge.right.lag))
+    return edge, edge.flipped()
+
+
+def refuse_over(limit: int, count: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"too large to draw: {count:,} {what}, and the limit is {limit:,}")

@@ -1,0 +1,72 @@
+"""The shapes that every format can write. A point is x + yj in points (1/72 inch), with y running down."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+PAPER = "#ffffff"
+INK = "#000000"
+
+
+class Style(NamedTuple):
+    fill: str | None = None
+    stroke: str | None = None
+    width: float = 0
+
+
+class Disc(NamedTuple):
+    centre: complex
+    radius: float
+    style: Style
+
+    def moved(self, by: complex) -> "Disc":
+        return self._replace(centre=self.centre + by)
+
+
+class Path(NamedTuple):
+    """A step of one point is a straight line, and one of three a cubic Bezier curve. A filled path is closed."""
+
+    start: complex
+    steps: tuple[tuple[complex, ...], ...]
+    style: Style
+
+    def moved(self, by: complex) -> "Path":
+        return Path(self.start + by, tuple(tuple(point + by for point in step) for step in self.steps), self.style)
+
+
+class Label(NamedTuple):
+    """One line of text, with its `anchor` at a point of its baseline. A time is set as mathematics."""
+
+    at: complex
+    text: str
+    size: float
+    anchor: Literal["start", "middle", "end"]
+    is_time: bool = False
+
+    def moved(self, by: complex) -> "Label":
+        return self._replace(at=self.at + by)
+
+
+Shape = Disc | Path | Label
+
+
+class Scene(NamedTuple):
+    """Shapes on white paper, the lowest first."""
+
+    width: float
+    height: float
+    shapes: tuple[Shape, ...]
+
+
+def polyline(points: Iterable[complex], style: Style) -> Path:
+    start, *others = points
+    return Path(start, tuple((point,) for point in others), style)
+
+
+def number(value: float) -> str:
+    """A length, no finer than print can show.
+
+    >>> number(12.0), number(-0.01), number(3.14159)
+    ('12', '0', '3.1')
+    """
+    # Rounding twice keeps a last-bit difference between machines from tipping a value such as 0.25.
+    return f"{round(round(value, 6), 1) + 0.0:g}"
