@@ -1,0 +1,1 @@
+"""Markov classes without listing them: DPAGs, members, ancestry, reasons and refinement."""

@@ -1,0 +1,121 @@
+"""The exact check on a solver's model, and the short clauses that a failure teaches.
+
+Whether two vertices are adjacent only grows with the links. So an unwanted edge is ruled out by the few links
+on one inducing path, and a lost edge asks for one of the links outside a largest set that still lacks it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from tsenum.deadline import Deadline
+from tsenum.encoding.equivalence import Marks
+from tsenum.encoding.formula import TRUE, Clause
+from tsenum.theory import properties
+from tsenum.theory.algebra import ONE_GRAPH, Table, members
+from tsenum.theory.inducing import inducing_pairs
+from tsenum.theory.knowledge import Space
+from tsenum.theory.marginalization import image_of, reproduces
+from tsenum.theory.masks import Mixed, repeated
+from tsenum.theory.past import unrolled
+from tsenum.theory.properties import Window
+from tsenum.theory.separation import ProcessWalker, Step, WindowWalker
+
+
+class Candidate:
+    """The graph that a model's atoms choose. With `stationary`, only the pairs that end at t are judged."""
+
+    def __init__(self, marks: Marks, model: Sequence[int], *, stationary: bool) -> None:
+        self.marks, self.model, self.stationary = marks, model, stationary
+        self.tau, self._has_past = marks.layout.tau, marks.space is Space.TS_DMAG
+        self.code = marks.layout.code_of_model(model)
+        self.links = marks.links(self.code)
+
+    @cached_property
+    def chosen(self) -> Window:
+        """The links on the window, with their repeats."""
+        graph = repeated(self.links, self.tau + 1) if self.marks.layout.stationary else Mixed(*self.links)
+        return Window(graph, self.marks.n)
+
+    @cached_property
+    def _image(self) -> Mixed:
+        return image_of(self.links, self.tau, stationary=self.stationary)
+
+    @cached_property
+    def window(self) -> Window:
+        """The member that it stands for, if it passes."""
+        return Window(self._image, self.marks.n) if self._has_past and not self.stationary else self.chosen
+
+    @cached_property
+    def joined(self) -> Table:
+        """The pairs that an edge or an inducing path joins."""
+        rows = self.marks.n if self.stationary else None
+        if self._has_past:
+            return self._image.adjacent()[:rows]
+        return inducing_pairs(self.chosen.graph, self.chosen.ancestors, rows=rows)[:rows]
+
+    def is_in_space(self) -> bool:
+        """The rest of the exact check, once `joined` is known to be the skeleton."""
+        if self._has_past:
+            return bool(reproduces(self.links, self._image))
+        others = [other for other in self.marks.space.properties if other is not properties.maximal]
+        return bool(properties.holds(others, self.window))
+
+    def inducing_path(self, u: int, v: int) -> list[Step]:
+        ancestors = self.chosen.ancestors
+        inner = set(members((ancestors[u] | ancestors[v]) & ~(1 << u | 1 << v)))
+        if isinstance(self._walker, ProcessWalker):
+            return self._walker.known_path(u, v, inner)
+        return self._walker.open_path(u, v, inner) or []
+
+    @cached_property
+    def _walker(self) -> ProcessWalker | WindowWalker:
+        return ProcessWalker(self.links) if self._has_past else WindowWalker(self.chosen.graph)
+
+    def against_edge(self, u: int, v: int) -> Clause:
+        """Literals, all false here, of which one holds in any graph that does not join the pair."""
+        marks, ancestors, clause = self.marks, self.chosen.ancestors, []
+        for here, head_here, head_there, there in self.inducing_path(u, v):
+            if head_here and head_there:
+                clause.append(-marks.bidirected(here, there))
+            else:
+                clause.append(-(marks.directed(here, there) if head_there else marks.directed(there, here)))
+            if there < marks.size and there != v:
+                reasons = [marks.ancestor(there, end) for end in (u, v) if ancestors[end] >> there & 1]
+                clause.append(-(TRUE if TRUE in reasons else reasons[0]))
+        return list(dict.fromkeys(clause))
+
+    def for_edge(self, u: int, v: int, deadline: Deadline) -> Clause:
+        """Atoms, all false here, of which one holds in any ts-DMAG that joins the pair."""
+
+        def joins(code: int) -> bool:
+            deadline.check()
+            graph = unrolled(self.marks.links(code), self.tau + 1)
+            return _joins(graph, u, v)
+
+        absent = [k for k in range(len(self.marks.layout.atoms)) if not self.code >> k & 1]
+        return [k + 1 for k in _needed(self.code, absent, joins)]
+
+
+def _joins(graph: Mixed, u: int, v: int) -> bool:
+    """`inducing_pairs` for one pair."""
+    parents, siblings = graph
+    ends = 1 << u | 1 << v
+    inner = ONE_GRAPH.head_start(ends, parents, -1).reached & ~ends
+    from_u, from_v = (siblings[end] | sum(1 << w for w in members(inner | ends) if parents[w] >> end & 1) for end in (u, v))
+    passed = ONE_GRAPH.head_start(from_u, siblings, inner).passed
+    return bool(from_u >> v & 1 or from_v >> u & 1 or passed & from_v)
+
+
+def _needed(code: int, absent: list[int], joins: Callable[[int], bool]) -> list[int]:
+    """Grow a code as far as `joins` stays false, by halves; what is left over could not be added."""
+    left_over, pending = [], [absent]
+    while pending:
+        batch = pending.pop()
+        grown = code | sum(1 << k for k in batch)
+        if not joins(grown):
+            code = grown
+        elif len(batch) == 1:
+            left_over += batch
+        else:
+            pending += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+    return left_over

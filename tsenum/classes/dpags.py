@@ -1,0 +1,150 @@
+"""The most informative DPAG (Def. 4.1) under any knowledge; under `ts-dmag`, the ts-DPAG (Def. 4.8).
+
+The class is never listed. A mark is a circle exactly if some member has the other mark, which is one question
+to a solver, and each member that it finds settles many marks.
+"""
+
+from dataclasses import dataclass
+
+from tsenum.classes.framing import Patterns, class_of, with_space
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, TsDag, WindowGraph
+from tsenum.theory.knowledge import Knowledge, Space
+
+#: The knowledges that can differ in their DPAGs (Sec. 4.2), the weakest first.
+LADDER = (Space.DMAG, Space.TIME_ORDERED, Space.REPEATING_ORIENTATIONS, Space.REPEATING_ANCESTRY, Space.TS_DMAG)
+
+
+def ladder_up_to(space: Space) -> list[Space]:
+    return [step for step in LADDER if space.within(step)]
+
+
+def dpag(
+    graph: Graph,
+    tau: int | None = None,
+    *,
+    every: int = 1,
+    knowledge: str = "ts-dmag",
+    require: Patterns = (),
+    forbid: Patterns = (),
+    max_degree: int | None = None,
+    stationary: bool = False,
+    limiting: bool = False,
+    window: int | None = None,
+    engine: str = "sat",
+    time_limit: float | None = None,
+) -> WindowGraph:
+    """The most informative DPAG of a DMAG or, with `tau`, of a ts-DAG.
+
+    `stationary` gives the DPAG of the stationarified graph, as a stationary input does. For `limiting` and
+    `window`, see `limiting_dpag`. Past the `time_limit`, `TimeLimitError` is raised and nothing is returned.
+
+    >>> print(dpag(TsDag(["A", "B"], ["A[t-1] --> A[t]", "A[t] --> B[t]"]), 1))
+    series: A B; tau: 1; A[t-1] o-> B[t-1]; A[t-1] o-> A[t]; A[t] --> B[t]
+    """
+    if limiting:
+        return limiting_dpag(
+            graph,
+            tau,
+            every=every,
+            knowledge=knowledge,
+            require=require,
+            forbid=forbid,
+            max_degree=max_degree,
+            stationary=stationary,
+            window=window,
+            engine=engine,
+            time_limit=time_limit,
+        ).graph
+    if window is not None:
+        raise InputError("a longer window is only for the limiting DPAG (--limiting)")
+    known = Knowledge(knowledge, require, forbid, max_degree)
+    return class_of(graph, known, Deadline(time_limit), tau=tau, every=every, stationary=stationary, engine=engine).dpag()
+
+
+@dataclass(frozen=True)
+class LimitingDpag:
+    """The latest steps of the DPAG at tau = `window`. Heads and tails are final; every circle is provisional."""
+
+    graph: WindowGraph
+    window: int
+
+
+def limiting_dpag(
+    dag: Graph,
+    tau: int | None,
+    *,
+    every: int = 1,
+    knowledge: str = "ts-dmag",
+    require: Patterns = (),
+    forbid: Patterns = (),
+    max_degree: int | None = None,
+    stationary: bool = False,
+    window: int | None = None,
+    engine: str = "sat",
+    time_limit: float | None = None,
+) -> LimitingDpag:
+    """The limiting ts-DPAG (Def. 5.10), as far as one window shows it.
+
+    That is the first window whose latest steps have the limiting skeleton, or the longer `window`. No bound is
+    known on the window that orients the last circle.
+    """
+    from tsenum.theory.limiting import limiting_dmag
+
+    if not isinstance(dag, TsDag):
+        raise InputError("a limit needs the whole process, a ts-DAG: graph text with no 'tau:' line")
+    if tau is None:
+        raise InputError("this is a ts-DAG, so it needs a window: give tau (--tau)")
+    known, deadline = Knowledge(knowledge, require, forbid, max_degree), Deadline(time_limit)
+    shortest = limiting_dmag(dag, tau, every=every).window
+    if window is not None and window < shortest:
+        raise InputError(f"a window of {window} is too short: the limiting skeleton first appears at {shortest}")
+    window = shortest if window is None else window
+    whole = class_of(dag, known, deadline, tau=window, every=every, stationary=stationary, engine=engine).dpag()
+    latest = [edge for edge in whole.edges if edge.left.lag <= tau]
+    return LimitingDpag(WindowGraph(whole.series, tau, latest, stationary=whole.stationary, limiting=True), window)
+
+
+@dataclass(frozen=True)
+class KnowledgeStep:
+    """The DPAG under one knowledge, and its edges that have a head or tail more than under the one before."""
+
+    knowledge: Space
+    graph: WindowGraph
+    added: tuple[Edge, ...]
+
+
+def compare_knowledges(
+    graph: Graph,
+    tau: int | None = None,
+    *,
+    every: int = 1,
+    knowledge: str = "ts-dmag",
+    require: Patterns = (),
+    forbid: Patterns = (),
+    max_degree: int | None = None,
+    stationary: bool = False,
+    engine: str = "sat",
+    time_limit: float | None = None,
+) -> tuple[KnowledgeStep, ...]:
+    """The DPAG under each knowledge from `dmag` up to `knowledge`. The patterns narrow them all.
+
+    >>> steps = compare_knowledges(TsDag(["A"], ["A[t-1] --> A[t]"]), 1)
+    >>> [(str(step.knowledge), str(edge)) for step in steps for edge in step.added]
+    [('time-ordered', 'A[t-1] o-> A[t]')]
+    """
+    known, deadline = Knowledge(knowledge, require, forbid, max_degree), Deadline(time_limit)
+    spaces = ladder_up_to(known.space)
+    # The strongest goes first, since a graph that is outside any knowledge is outside that one.
+    graphs = [
+        class_of(
+            graph, with_space(known, space), deadline, tau=tau, every=every, stationary=stationary, engine=engine
+        ).dpag()
+        for space in [known.space, *spaces[-2::-1]]
+    ][::-1]
+    steps = []
+    for space, weaker, stronger in zip(spaces, [graphs[0], *graphs], graphs, strict=False):
+        before = set(weaker.all_edges)
+        steps.append(KnowledgeStep(space, stronger, tuple(edge for edge in stronger.all_edges if edge not in before)))
+    return tuple(steps)

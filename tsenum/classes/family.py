@@ -1,0 +1,191 @@
+"""A set of graphs as a formula that grows: the solver proposes, and the exact check accepts or teaches a clause."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from tsenum.classes.candidates import Candidate
+from tsenum.classes.propagation import Decided, propagate
+from tsenum.classes.sketch import Sketch, tails_of
+from tsenum.deadline import Deadline
+from tsenum.encoding import constraints
+from tsenum.encoding.equivalence import Marks, MarksOnSkeleton, is_true
+from tsenum.encoding.formula import FALSE, Literal
+from tsenum.errors import DisagreementError, unknown
+from tsenum.graphs import WindowGraph
+from tsenum.solvers import Solver, solver_for
+from tsenum.theory import properties
+from tsenum.theory.algebra import Table, members
+from tsenum.theory.knowledge import Knowledge, Space
+from tsenum.theory.masks import Mixed, window_graph
+
+Pair = tuple[int, int]
+
+_CLAUSES_A_ROUND = 8
+
+
+def pairs_of(table: Iterable[int]) -> Iterator[Pair]:
+    """The pairs of a symmetric table, or of its first rows, the higher number first."""
+    return ((u, v) for v, row in enumerate(table) for u in members(row >> v << v))
+
+
+def marks_on(sketch: Sketch, space: Space, decided: Decided) -> MarksOnSkeleton:
+    stationary = sketch.stationary or space is Space.TS_DMAG
+    return MarksOnSkeleton(sketch.series, space, sketch.adjacent, *decided, stationary=stationary)
+
+
+class Search:
+    """Finds verified graphs among the models of `marks`."""
+
+    marks: Marks
+
+    def __init__(self, sketch: Sketch, knowledge: Knowledge, deadline: Deadline, engine: str = "sat") -> None:
+        if engine not in ("auto", "sat", "cp-sat"):
+            raise unknown("engine", engine, ["auto", "sat", "cp-sat"])
+        self.sketch, self.knowledge, self.deadline = sketch, knowledge, deadline
+        self._engine = "sat" if engine == "auto" else engine
+        self._separations: set[Pair] = set()
+
+    @cached_property
+    def solver(self) -> Solver:
+        return solver_for(self.marks.formula, self._engine, self.deadline)
+
+    def find(self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()) -> Candidate | None:
+        """A graph in which the assumptions hold, or None if there is none."""
+        while (model := self.solver.solve(assumptions, prefer)) is not None:
+            candidate = Candidate(self.marks, model, stationary=self.sketch.stationary)
+            if not self._learn(candidate) and not self._learn_separations(candidate):
+                self._verify(candidate)
+                return candidate
+        return None
+
+    def _learn(self, candidate: Candidate) -> bool:
+        """Add clauses that the candidate breaks, and say whether there were any."""
+        marks, both = self.marks, list(zip(candidate.joined, self.marks.skeleton(candidate.model), strict=False))
+        unwanted = list(pairs_of(joined & ~claimed for joined, claimed in both))
+        for u, v in unwanted[:: len(unwanted) // _CLAUSES_A_ROUND + 1]:
+            marks.formula.add(marks.adjacent(u, v), *candidate.against_edge(u, v))
+        if unwanted:
+            return True
+        lost = list(islice(pairs_of(claimed & ~joined for joined, claimed in both), _CLAUSES_A_ROUND))
+        for u, v in lost:
+            marks.formula.add(-marks.adjacent(u, v), *candidate.for_edge(u, v, self.deadline))
+        return bool(lost)
+
+    def _learn_separations(self, candidate: Candidate) -> bool:
+        if self.marks.space is not Space.NECESSARY:
+            return False
+        unequal = set(pairs_of(faults.others for faults in properties.equal_margins(candidate.window)))
+        fresh = unequal - self._separations
+        self._separations |= fresh
+        for u, v in sorted(fresh):
+            constraints.repeating_separation(self.marks, u, v)
+        return bool(fresh)
+
+    def _verify(self, candidate: Candidate) -> None:
+        if not (candidate.is_in_space() and self.knowledge.narrowing_holds(candidate.window, self.sketch.series)):
+            raise self._disagreement(candidate)
+
+    def _disagreement(self, candidate: Candidate) -> DisagreementError:
+        return DisagreementError(f"the solver proposed a graph that fails the exact check: {self.value(candidate.window.graph)}")
+
+    def add_narrowing(self, marks: Marks) -> None:
+        for fact, wanted in self.knowledge.facts(self.sketch.series):
+            marks.formula.add(marks.matches(fact) if wanted else -marks.matches(fact))
+
+    def value(self, graph: Mixed) -> WindowGraph:
+        return window_graph(graph, self.sketch.series, stationary=self.sketch.stationary)
+
+    def witnesses(self, wanted: Iterable[Literal], assumptions: Sequence[Literal] = ()) -> dict[Literal, Mixed]:
+        """A graph for each of these exact literals that can hold. The solver tries for all that are left at once."""
+        found: dict[Literal, Mixed] = {}
+        pending = [literal for literal in dict.fromkeys(wanted) if literal != FALSE]
+        while pending:
+            if (candidate := self.find([*assumptions, pending[-1]], pending)) is None:
+                pending.pop()
+                continue
+            found |= {literal: candidate.window.graph for literal in pending if is_true(literal, candidate.model)}
+            pending = [literal for literal in pending if literal not in found]
+        return found
+
+    def each(self, choices: Sequence[Literal], assumptions: Sequence[Literal] = ()) -> Iterator[Candidate]:
+        """One graph for each way in which these exact literals can fall. Depth first, so no clause piles up."""
+        pending: list[tuple[list[Literal], int]] = [([], 0)]
+        while pending:
+            path, depth = pending.pop()
+            start = [*path[: depth - 1], -path[depth - 1]] if depth else []
+            if (candidate := self.find([*assumptions, *start])) is not None:
+                yield candidate
+                path = [literal if is_true(literal, candidate.model) else -literal for literal in choices]
+                pending += [(path, deeper + 1) for deeper in range(depth, len(path))]
+
+
+class Family(Search):
+    """The graphs that fit a sketch and the knowledge. `known` is one of them, if one is at hand."""
+
+    def __init__(
+        self, sketch: Sketch, knowledge: Knowledge, deadline: Deadline, engine: str = "sat", known: Mixed | None = None
+    ) -> None:
+        super().__init__(sketch, knowledge, deadline, engine)
+        self.known = known
+        self.decided = propagate(sketch, knowledge.space, deadline)
+
+    @cached_property
+    def marks(self) -> Marks:  # type: ignore[override]
+        marks = marks_on(self.sketch, self.knowledge.space, self.decided)
+        marks.forbid_colliders(self.sketch.non_colliders)
+        self.add_narrowing(marks)
+        bound = self.knowledge.max_degree
+        too_dense = bound is not None and any(row.bit_count() > bound for row in self.sketch.adjacent)
+        if too_dense or any(heads & tails for heads, tails in zip(*self.decided, strict=True)):
+            marks.formula.add()
+        return marks
+
+    def _verify(self, candidate: Candidate) -> None:
+        super()._verify(candidate)
+        if not self.sketch.admits(candidate.window.graph):
+            raise self._disagreement(candidate)
+
+    @cached_property
+    def open_marks(self) -> dict[Pair, Literal]:
+        """For each mark (at, other) that the simple rules leave open, the literal that makes it a tail."""
+        return {
+            (b, a): self.marks.tail(b, a)
+            for b, (row, heads, tails) in enumerate(zip(self.sketch.adjacent, *self.decided, strict=True))
+            for a in members(row & ~heads & ~tails & self.sketch.listed(b))
+        }
+
+    @cached_property
+    def example(self) -> Mixed | None:
+        """One member, if there is any."""
+        if self.known is not None:
+            return self.known
+        candidate = self.find()
+        return candidate.window.graph if candidate else None
+
+    @cached_property
+    def circles(self) -> dict[Pair, Mixed]:
+        """The marks on which members differ, each with a member that has the other mark than `example`."""
+        assert self.example is not None
+        parents = self.example.parents
+        flips = {(b, a): -tail if parents[a] >> b & 1 else tail for (b, a), tail in self.open_marks.items()}
+        found = self.witnesses(flips.values())
+        return {mark: found[flip] for mark, flip in flips.items() if flip in found}
+
+    def common_marks(self) -> Decided:
+        """The marks that all members share, of a family that has one."""
+        assert self.example is not None
+        tails: Table = tails_of(self.example)
+        heads = [row & ~tails[b] for b, row in enumerate(self.sketch.adjacent)]
+        for b, a in self.circles:
+            heads[b] &= ~(1 << a)
+            tails[b] &= ~(1 << a)
+        return Decided(heads, tails)
+
+    def dpag(self) -> WindowGraph:
+        """The most informative DPAG (Def. 4.1) of a family that has a member."""
+        return self.sketch.drawn(*self.common_marks())
+
+    def members(self) -> Iterator[Mixed]:
+        choices = list(dict.fromkeys(abs(tail) for tail in self.open_marks.values() if abs(tail) != -FALSE))
+        return (candidate.window.graph for candidate in self.each(choices))

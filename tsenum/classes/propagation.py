@@ -1,0 +1,70 @@
+"""The marks that follow from a sketch by simple rules, found on masks before any clause is written.
+
+The rules are sound but not complete; the solver decides what they leave. On a large graph they leave little.
+"""
+
+from typing import NamedTuple
+
+from tsenum.classes.sketch import Sketch
+from tsenum.deadline import Deadline
+from tsenum.theory.algebra import ONE_GRAPH, Table, first_bits, members
+from tsenum.theory.knowledge import Space
+
+
+class Decided(NamedTuple):
+    """Marks that every member has. If there is no member, a mark may be in both tables."""
+
+    heads: Table
+    tails: Table
+
+
+def by_time_order(sketch: Sketch, space: Space) -> Table:
+    """For each vertex, those that are too early to be its descendants."""
+    if not space.within(Space.TIME_ORDERED):
+        return [0] * sketch.size
+    window = first_bits(sketch.size)
+    return [window & ~first_bits(b - b % sketch.n + sketch.n) for b in range(sketch.size)]
+
+
+def propagate(sketch: Sketch, space: Space, deadline: Deadline) -> Decided:
+    """Row b of `causes` and of `never` holds the vertices known to be, and not to be, descendants of b."""
+    adjacent, window = sketch.adjacent, first_bits(sketch.size)
+    never = [a | b for a, b in zip(sketch.heads, by_time_order(sketch, space), strict=True)]
+    causes = sketch.tails.copy()
+    shared = None
+    if sketch.tau and space.within(Space.REPEATING_ORIENTATIONS):
+        shared = [window] * sketch.size if space.within(Space.REPEATING_ANCESTRY) else adjacent
+    known = None
+    while True:
+        deadline.check()
+        _repeat(never, shared, sketch.n)
+        for (a, b), ends in sketch.non_colliders.items():
+            if never[b] >> a & 1:
+                causes[b] |= ends
+        _repeat(causes, shared, sketch.n)
+        decided = Decided(*([a & b for a, b in zip(table, adjacent, strict=True)] for table in (never, causes)))
+        if decided == known:
+            return decided
+        known = decided
+        causes = ONE_GRAPH.closure(causes)
+        ancestors = ONE_GRAPH.transpose(causes)
+        never = [row | ancestors[b] ^ 1 << b for b, row in enumerate(never)]
+        for b, row in enumerate(adjacent):
+            if undecided := row & ~never[b] & ~causes[b]:
+                # A tail here would make each ancestor of b an ancestor of each descendant of a.
+                barred = ONE_GRAPH.gather(ancestors[b], never)
+                never[b] |= sum(1 << a for a in members(undecided) if causes[a] & barred)
+
+
+def _repeat(table: Table, shared: Table | None, n: int) -> None:
+    """Give each pair in `shared` what is known of its repeats. Pairs that point back in time are left alone."""
+    if shared is None:
+        return
+    for oldest in range(len(table) - n, len(table)):
+        copies = range(oldest, -1, -n)
+        union = 0
+        for b in copies:
+            union |= (table[b] & shared[b]) << oldest - b
+        union &= first_bits(len(table))
+        for b in copies:
+            table[b] |= union >> oldest - b & shared[b]
