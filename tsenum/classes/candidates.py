@@ -101,7 +101,9 @@ def _joins(graph: Mixed, u: int, v: int) -> bool:
     parents, siblings = graph
     ends = 1 << u | 1 << v
     inner = ONE_GRAPH.head_start(ends, parents, -1).reached & ~ends
-    from_u, from_v = (siblings[end] | sum(1 << w for w in members(inner | ends) if parents[w] >> end & 1) for end in (u, v))
+    from_u, from_v = (
+        siblings[end] | sum(1 << w for w in members(inner | ends) if parents[w] >> end & 1) for end in (u, v)
+    )
     passed = ONE_GRAPH.head_start(from_u, siblings, inner).passed
     return bool(from_u >> v & 1 or from_v >> u & 1 or passed & from_v)
 

@@ -7,17 +7,11 @@ to a solver, and each member that it finds settles many marks.
 from dataclasses import dataclass
 
 from tsenum.classes.framing import Patterns, class_of, with_space
+from tsenum.classes.reasons import ladder_up_to
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError
 from tsenum.graphs import Edge, Graph, TsDag, WindowGraph
 from tsenum.theory.knowledge import Knowledge, Space
-
-#: The knowledges that can differ in their DPAGs (Sec. 4.2), the weakest first.
-LADDER = (Space.DMAG, Space.TIME_ORDERED, Space.REPEATING_ORIENTATIONS, Space.REPEATING_ANCESTRY, Space.TS_DMAG)
-
-
-def ladder_up_to(space: Space) -> list[Space]:
-    return [step for step in LADDER if space.within(step)]
 
 
 def dpag(
@@ -60,7 +54,9 @@ def dpag(
     if window is not None:
         raise InputError("a longer window is only for the limiting DPAG (--limiting)")
     known = Knowledge(knowledge, require, forbid, max_degree)
-    return class_of(graph, known, Deadline(time_limit), tau=tau, every=every, stationary=stationary, engine=engine).dpag()
+    return class_of(
+        graph, known, Deadline(time_limit), tau=tau, every=every, stationary=stationary, engine=engine
+    ).dpag()
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 
 from tsenum.classes.candidates import Candidate
 from tsenum.classes.propagation import Decided, propagate
@@ -12,11 +11,12 @@ from tsenum.encoding import constraints
 from tsenum.encoding.equivalence import Marks, MarksOnSkeleton, is_true
 from tsenum.encoding.formula import FALSE, Literal
 from tsenum.errors import DisagreementError, unknown
-from tsenum.graphs import WindowGraph
+from tsenum.graphs import Graph, WindowGraph
 from tsenum.solvers import Solver, solver_for
 from tsenum.theory import properties
 from tsenum.theory.algebra import Table, members
 from tsenum.theory.knowledge import Knowledge, Space
+from tsenum.theory.marginalization import canonical
 from tsenum.theory.masks import Mixed, window_graph
 
 Pair = tuple[int, int]
@@ -61,16 +61,23 @@ class Search:
 
     def _learn(self, candidate: Candidate) -> bool:
         """Add clauses that the candidate breaks, and say whether there were any."""
-        marks, both = self.marks, list(zip(candidate.joined, self.marks.skeleton(candidate.model), strict=False))
-        unwanted = list(pairs_of(joined & ~claimed for joined, claimed in both))
+        unwanted, lost = self._wrong_pairs(candidate)
+        add = self.marks.formula.add
         for u, v in unwanted[:: len(unwanted) // _CLAUSES_A_ROUND + 1]:
-            marks.formula.add(marks.adjacent(u, v), *candidate.against_edge(u, v))
-        if unwanted:
-            return True
-        lost = list(islice(pairs_of(claimed & ~joined for joined, claimed in both), _CLAUSES_A_ROUND))
-        for u, v in lost:
-            marks.formula.add(-marks.adjacent(u, v), *candidate.for_edge(u, v, self.deadline))
-        return bool(lost)
+            add(self._excuse(u, v, joined=True), *candidate.against_edge(u, v))
+        for u, v in () if unwanted else lost[:1]:
+            add(self._excuse(u, v, joined=False), *candidate.for_edge(u, v, self.deadline))
+        return bool(unwanted or lost)
+
+    def _wrong_pairs(self, candidate: Candidate) -> tuple[list[Pair], list[Pair]]:
+        """Those that it joins against the model's claim, and those that it fails to join."""
+        both = list(zip(candidate.joined, self.marks.skeleton(candidate.model), strict=False))
+        unwanted = pairs_of(joined & ~claimed for joined, claimed in both)
+        return list(unwanted), list(pairs_of(claimed & ~joined for joined, claimed in both))
+
+    def _excuse(self, u: int, v: int, *, joined: bool) -> Literal:
+        """The literal that allows a pair to be joined, or not to be."""
+        return self.marks.adjacent(u, v) if joined else -self.marks.adjacent(u, v)
 
     def _learn_separations(self, candidate: Candidate) -> bool:
         if self.marks.space is not Space.NECESSARY:
@@ -87,7 +94,9 @@ class Search:
             raise self._disagreement(candidate)
 
     def _disagreement(self, candidate: Candidate) -> DisagreementError:
-        return DisagreementError(f"the solver proposed a graph that fails the exact check: {self.value(candidate.window.graph)}")
+        return DisagreementError(
+            f"the solver proposed a graph that fails the exact check: {self.value(candidate.window.graph)}"
+        )
 
     def add_narrowing(self, marks: Marks) -> None:
         for fact, wanted in self.knowledge.facts(self.sketch.series):
@@ -128,6 +137,7 @@ class Family(Search):
     ) -> None:
         super().__init__(sketch, knowledge, deadline, engine)
         self.known = known
+        self._witnesses: dict[int, tuple[Mixed, Graph]] = {}
         self.decided = propagate(sketch, knowledge.space, deadline)
 
     @cached_property
@@ -135,8 +145,7 @@ class Family(Search):
         marks = marks_on(self.sketch, self.knowledge.space, self.decided)
         marks.forbid_colliders(self.sketch.non_colliders)
         self.add_narrowing(marks)
-        bound = self.knowledge.max_degree
-        too_dense = bound is not None and any(row.bit_count() > bound for row in self.sketch.adjacent)
+        too_dense = self.sketch.crowded(self.knowledge.max_degree)
         if too_dense or any(heads & tails for heads, tails in zip(*self.decided, strict=True)):
             marks.formula.add()
         return marks
@@ -185,6 +194,13 @@ class Family(Search):
     def dpag(self) -> WindowGraph:
         """The most informative DPAG (Def. 4.1) of a family that has a member."""
         return self.sketch.drawn(*self.common_marks())
+
+    def witness(self, member: Mixed) -> Graph:
+        """A member as evidence: the canonical ts-DAG of a ts-DMAG, and any other DMAG as it is."""
+        if id(member) not in self._witnesses:
+            graph = self.value(member)
+            self._witnesses[id(member)] = member, canonical(graph) if self.knowledge.space is Space.TS_DMAG else graph
+        return self._witnesses[id(member)][1]
 
     def members(self) -> Iterator[Mixed]:
         choices = list(dict.fromkeys(abs(tail) for tail in self.open_marks.values() if abs(tail) != -FALSE))

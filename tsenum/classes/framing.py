@@ -10,7 +10,7 @@ from tsenum.graphs import Graph, TsDag, WindowGraph
 from tsenum.graphs.patterns import CAUSES, Pattern
 from tsenum.theory.knowledge import Knowledge, Space, in_space, matches
 from tsenum.theory.marginalization import marginalize, stationarify
-from tsenum.theory.masks import as_dmag_candidate, mixed_of, numbering
+from tsenum.theory.masks import as_dmag_candidate, mixed_of
 from tsenum.theory.properties import Window
 from tsenum.theory.verdict import check
 
@@ -48,6 +48,8 @@ def class_of(
         knowledge = with_space(knowledge, Space.REPEATING_ANCESTRY)
     deadline.check()
     sketch = Sketch.of_class(window.graph, dmag.series, stationary=dmag.stationary)
+    if crowded := sketch.crowded(knowledge.max_degree):
+        raise InputError(f"the graph is outside the knowledge: {crowded}")
     return Family(sketch, knowledge, deadline, engine, known=window.graph)
 
 
@@ -98,7 +100,9 @@ def _framed(graph: WindowGraph, knowledge: Knowledge) -> tuple[WindowGraph, Know
     """Where the knowledge does not make marks repeat, a stationary graph is the full graph that it draws."""
     knowledge.validate(graph.series, graph.tau)
     if graph.stationary and knowledge.space is Space.NECESSARY:
-        raise InputError("the knowledge 'necessary' is about full graphs: separating sets of a stationary one need not repeat")
+        raise InputError(
+            "the knowledge 'necessary' is about full graphs: separating sets of a stationary one need not repeat"
+        )
     if not graph.stationary or knowledge.space.within(Space.REPEATING_ORIENTATIONS):
         return graph, knowledge
     require, forbid = (_repeats(patterns, graph.tau) for patterns in (knowledge.require, knowledge.forbid))
@@ -126,7 +130,9 @@ def _require_in_space(graph: WindowGraph, window: Window, space: Space) -> None:
     if space is Space.TS_DMAG:
         why = next(verdict.reasons())
     else:
-        names = [property_.__name__.replace("equal_margins", "repeating_separating_sets") for property_ in space.properties]
+        names = [
+            property_.__name__.replace("equal_margins", "repeating_separating_sets") for property_ in space.properties
+        ]
         why = next(f"{name.replace('_', ' ')} fails: {where}" for name in names if (where := verdict.violation(name)))
     raise InputError(f"the graph is outside the knowledge '{space}': {why}")
 
@@ -136,10 +142,3 @@ def _require_narrowing(graph: WindowGraph, window: Window, knowledge: Knowledge)
         if bool(matches(fact, window, graph.series)) != wanted:
             how = "is required but does not hold" if wanted else "is forbidden but holds"
             raise InputError(f"the graph is outside the knowledge: '{fact}' {how}")
-    for vertex, row in enumerate(window.adjacent if knowledge.max_degree is not None else ()):
-        if row.bit_count() > (knowledge.max_degree or 0):
-            where = numbering(graph.series).vertex(vertex)
-            raise InputError(
-                f"the graph is outside the knowledge: {where} has {row.bit_count()} edges, "
-                f"and the maximum degree is {knowledge.max_degree}"
-            )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from tsenum.errors import InputError
 from tsenum.graphs import Edge, Mark, Vertex, WindowGraph
@@ -32,7 +32,9 @@ class Sketch:
     @classmethod
     def of_class(cls, graph: Mixed, series: tuple[str, ...], *, stationary: bool) -> "Sketch":
         """What the DMAGs that are Markov equivalent to this one have in common."""
-        colliders, non_colliders = ({side: row for side, row in rows.items() if row} for rows in triples_with_order(graph))
+        colliders, non_colliders = (
+            {side: row for side, row in rows.items() if row} for rows in triples_with_order(graph)
+        )
         nothing = [0] * len(graph.parents)
         heads = nothing.copy()
         for (_, b), ends in colliders.items():
@@ -85,13 +87,22 @@ class Sketch:
         """The vertices whose pair with b the graph lists: all, or if it is stationary, those of a pair that ends at t."""
         return first_bits(self.n if self.stationary and b >= self.n else self.size)
 
+    def crowded(self, max_degree: int | None) -> str | None:
+        """A vertex that has too many edges, in words."""
+        for b, row in enumerate(self.adjacent):
+            if max_degree is not None and row.bit_count() > max_degree:
+                return f"{self.names.vertex(b)} has {row.bit_count()} edges, and the maximum degree is {max_degree}"
+        return None
+
     def admits(self, graph: Mixed) -> bool:
         """Whether a graph on this skeleton has these marks and none of these colliders.
 
         For the sketch of a class that is the criterion of `equivalent`, by induction on a triple's order.
         """
         heads = [parents | siblings for parents, siblings in zip(*graph, strict=True)]
-        if any(ours & ~theirs or tails & theirs for ours, tails, theirs in zip(self.heads, self.tails, heads, strict=True)):
+        if any(
+            ours & ~theirs or tails & theirs for ours, tails, theirs in zip(self.heads, self.tails, heads, strict=True)
+        ):
             return False
         return not any(ends & heads[b] and heads[b] >> a & 1 for (a, b), ends in self.non_colliders.items())
 
@@ -101,13 +112,7 @@ class Sketch:
         n, order = self.n, self.names.oldest_first(self.tau)
         vertices = [self.names.vertex(number) for number in range(self.size)]
 
-        def mark(at: int, other: int) -> Mark:
-            if heads[at] >> other & 1:
-                return Mark.HEAD
-            if tails[at] >> other & 1:
-                return Mark.TAIL
-            return Mark.CONFLICT if self.crosses[at] >> other & 1 else Mark.CIRCLE
-
+        mark = partial(self._mark, heads, tails)
         edges = []
         for u in order:
             written_after = first_bits(u - u % n + n) ^ (first_bits(u % n + 1) << (u - u % n))
@@ -115,6 +120,20 @@ class Sketch:
             for v in sorted(later, key=lambda number: -(number // n)):
                 edges.append(Edge(vertices[u], mark(u, v), mark(v, u), vertices[v]))
         return WindowGraph.from_canonical(self.series, self.tau, tuple(edges), self.stationary)
+
+    def edge(self, u: int, v: int) -> Edge:
+        """An edge as the sketch draws it, in canonical spelling."""
+        if (u // self.n, v) < (v // self.n, u):
+            u, v = v, u
+        mark = partial(self._mark, self.heads, self.tails)
+        return Edge(self.names.vertex(u), mark(u, v), mark(v, u), self.names.vertex(v))
+
+    def _mark(self, heads: Table, tails: Table, at: int, other: int) -> Mark:
+        if heads[at] >> other & 1:
+            return Mark.HEAD
+        if tails[at] >> other & 1:
+            return Mark.TAIL
+        return Mark.CONFLICT if self.crosses[at] >> other & 1 else Mark.CIRCLE
 
 
 def tails_of(graph: Mixed) -> Table:

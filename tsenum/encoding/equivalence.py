@@ -46,7 +46,9 @@ class Marks(Relations):
 
     def _add_skeleton(self) -> None:
         for u, v in constraints.pairs(self.size) if self.derives_older else ():
-            self.formula.add(-self.adjacent(u, v), self.adjacent(u + self.n, v + self.n) if u + self.n < self.size else TRUE)
+            self.formula.add(
+                -self.adjacent(u, v), self.adjacent(u + self.n, v + self.n) if u + self.n < self.size else TRUE
+            )
 
     def adjacent(self, u: int, v: int) -> Literal:
         if self.derives_older and min(u, v) >= self.n:
@@ -168,7 +170,9 @@ class MarksOnSkeleton(Marks):
         return self._with_fixed(self.layout.tables(code))
 
     def _with_fixed(self, chosen: Links) -> Links:
-        return Links(*([a | b for a, b in zip(*tables, strict=True)] for tables in zip(chosen, self._fixed, strict=True)))
+        return Links(
+            *([a | b for a, b in zip(*tables, strict=True)] for tables in zip(chosen, self._fixed, strict=True))
+        )
 
     def skeleton(self, model: Sequence[int]) -> Table:
         return self._adjacent

@@ -1,0 +1,81 @@
+"""Why a mark of a DPAG is a circle (two witnesses, Prop. 4.10), or why it is not (a minimal reason)."""
+
+from dataclasses import dataclass
+
+from tsenum.classes.framing import Patterns, class_of
+from tsenum.classes.reasons import Reason, Reasoner
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, Mark, Vertex, WindowGraph
+from tsenum.theory.knowledge import Knowledge
+
+
+@dataclass(frozen=True)
+class MarkExplanation:
+    """The `mark` `at` one end of an edge. A head or tail has a `reason`.
+
+    A circle has two witnesses that data cannot tell apart: `at` is an ancestor of the other end in `with_tail`
+    and not in `with_head`. They are ts-DAGs under the knowledge `ts-dmag`, and DMAGs under any other.
+    """
+
+    edge: Edge
+    at: Vertex
+    mark: Mark
+    reason: Reason | None = None
+    with_tail: Graph | None = None
+    with_head: Graph | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The answer of `explain`: the DPAG, and its marks one by one."""
+
+    graph: WindowGraph
+    marks: tuple[MarkExplanation, ...]
+
+
+def explain(
+    graph: Graph,
+    tau: int | None = None,
+    *,
+    between: tuple[Vertex | str, Vertex | str] | None = None,
+    every: int = 1,
+    knowledge: str = "ts-dmag",
+    require: Patterns = (),
+    forbid: Patterns = (),
+    max_degree: int | None = None,
+    stationary: bool = False,
+    engine: str = "sat",
+    time_limit: float | None = None,
+) -> Explanation:
+    """The DPAG as `dpag` gives it, and the grounds for each mark, or for those of the edge `between` two vertices.
+
+    >>> circle, head = explain(WindowGraph(["A"], 1, ["A[t-1] --> A[t]"])).marks
+    >>> print(circle.with_tail, circle.with_head, head.reason, sep="\\n")
+    series: A; A[t-1] --> A[t]
+    series: A; A[t-1] <-> A[t]
+    time order
+    """
+    known = Knowledge(knowledge, require, forbid, max_degree)
+    family = class_of(graph, known, Deadline(time_limit), tau=tau, every=every, stationary=stationary, engine=engine)
+    dpag, reasoner, names = family.dpag(), Reasoner(family), family.sketch.names
+    assert family.example is not None
+    explained = []
+    for edge in dpag.edges if between is None else [_edge_between(dpag, *between)]:
+        for at, mark, _, other in (edge, edge.flipped()):
+            family.deadline.check()
+            b, a = names.number(at), names.number(other)
+            if mark is not Mark.CIRCLE:
+                explained.append(MarkExplanation(edge, at, mark, reasoner.why(b, a, is_tail=mark is Mark.TAIL)))
+                continue
+            witnesses = family.witness(family.example), family.witness(family.circles[b, a])
+            order = 1 if family.example.parents[a] >> b & 1 else -1
+            explained.append(MarkExplanation(edge, at, mark, None, *witnesses[::order]))
+    return Explanation(dpag, tuple(explained))
+
+
+def _edge_between(dpag: WindowGraph, u: Vertex | str, v: Vertex | str) -> Edge:
+    """As the graph lists it."""
+    if (edge := dpag.edge(u, v)) is None:
+        raise InputError(f"{dpag.vertex(u)} and {dpag.vertex(v)} are not adjacent; `ancestor` answers for any pair")
+    return WindowGraph(dpag.series, dpag.tau, [edge], stationary=dpag.stationary).edges[0]

@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.class_options import answers, class_options
+from tsenum.cli.dpags import print_comparison, print_explanation
+from tsenum.cli.inputs import GraphFile, graph_files
+from tsenum.cli.output import json_option, print_graph, print_json
+from tsenum.errors import InputError
+from tsenum.graphs import Edge, Graph, Mark
+
+_Panel = tuple[Graph, str, tuple[Edge, ...]]
+
+
+@click.command("dpag")
+@graph_files("file")
+@class_options
+@click.option("--compare", is_flag=True, help="Show each knowledge up to this one; + marks what it adds.")
+@click.option("--explain", is_flag=True, help="Give a reason for each head and tail, and witnesses for each circle.")
+@click.option("--between", nargs=2, metavar="U V", help="Explain only the edge between these two.")
+@click.option("--limiting", is_flag=True, help="Give the limit as the observed past grows without bound.")
+@click.option("--window", type=int, metavar="TAU", help="With --limiting: look at this longer window.")
+@click.option("--draw", "picture", type=Path, metavar="OUT", help="Also draw the result.")
+@json_option
+def command(
+    file: GraphFile,
+    compare: bool,
+    explain: bool,
+    between: tuple[str, str] | None,
+    limiting: bool,
+    window: int | None,
+    picture: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """The most that data can reveal of a DMAG or, with --tau, of a ts-DAG.
+
+    A head or tail is in every Markov equivalent graph within the knowledge. A circle is a head in one of them
+    and a tail in another.
+    """
+    explain = explain or between is not None
+    if compare + explain + limiting > 1:
+        raise InputError("give only one of --compare, --explain and --limiting")
+    work: Callable[..., Any]
+    if compare:
+        work, report = tsenum.compare_knowledges, _comparison
+    elif explain:
+        work, report, options = tsenum.explain, _explanation, options | {"between": between}
+    elif limiting:
+        work, report, options = tsenum.limiting_dpag, _limit, options | {"window": window}
+    else:
+        work, report = tsenum.dpag, _plain
+    if window is not None and not limiting:
+        raise InputError("--window is only for --limiting; the window of a DPAG is --tau")
+    for result, is_stream in answers(file, work, options):
+        if picture and is_stream:
+            raise InputError("--draw takes a file with one graph")
+        panels = report(result, as_json, is_stream)
+        if picture:
+            tsenum.draw([tsenum.Panel(graph, title, highlight=edges) for graph, title, edges in panels], picture)
+
+
+def _plain(graph: Any, as_json: bool, is_stream: bool) -> list[_Panel]:
+    print_graph(graph, as_json, one_line=is_stream)
+    return [(graph, "", ())]
+
+
+def _comparison(steps: Any, as_json: bool, is_stream: bool) -> list[_Panel]:
+    print_comparison(steps, as_json)
+    return [(step.graph, str(step.knowledge), step.added) for step in steps]
+
+
+def _explanation(explanation: Any, as_json: bool, is_stream: bool) -> list[_Panel]:
+    print_explanation(explanation, as_json, one_line=is_stream)
+    if len(explanation.marks) != 2:
+        return [(explanation.graph, "", ())]
+    panels: list[_Panel] = [(explanation.graph, "DPAG", (explanation.marks[0].edge,))]
+    for mark in explanation.marks:
+        if mark.mark is Mark.CIRCLE:
+            panels += [(mark.with_tail, f"tail at {mark.at}", ()), (mark.with_head, f"head at {mark.at}", ())]
+    return panels
+
+
+def _limit(limit: Any, as_json: bool, is_stream: bool) -> list[_Panel]:
+    if as_json:
+        print_json(tsenum.to_json(limit.graph) | {"window": limit.window, "circles": "provisional"})
+    else:
+        print_graph(limit.graph, False, one_line=is_stream)
+        print(f"# window: {limit.window}. Heads and tails are final; circles are provisional (try a longer --window).")
+    return [(limit.graph, "", ())]

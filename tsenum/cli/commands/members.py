@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.class_options import answers, class_options, reading_options
+from tsenum.cli.inputs import GraphFile, graph_files
+from tsenum.cli.output import answer, json_option, print_graph, print_json, remark
+from tsenum.errors import InputError
+from tsenum.graphs import Graph, WindowGraph
+
+
+@click.command("members")
+@graph_files("file")
+@class_options
+@reading_options
+@click.option("--count", "only_count", is_flag=True, help="Print only how many there are.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="K", help="Stop after K. They are no random sample.")
+@click.option(
+    "--effects", type=Path, metavar="DIR", help="Write each for tigramite's CausalEffects, into a new folder."
+)
+@json_option
+def command(
+    file: GraphFile, only_count: bool, limit: int | None, effects: Path | None, as_json: bool, **options: Any
+) -> None:
+    """The graphs of a DMAG's or DPAG's class, one a line.
+
+    A graph with no o or x is a DMAG, and stands for its Markov class. Any other is a DPAG, read as by `refine`.
+    """
+    if only_count and (limit or effects):
+        raise InputError("--count counts the whole class; it goes with neither --limit nor --effects")
+    if effects and effects.exists() and (not effects.is_dir() or any(effects.iterdir())):
+        raise InputError(f"{effects} is not an empty folder, and nothing is overwritten")
+    numbers = count(1)
+
+    def show(found: Iterable[WindowGraph]) -> int:
+        shown = 0
+        for member in found:
+            if shown == limit:
+                remark(f"These are the first {limit:,} members, not all, and no random sample.")
+                break
+            if effects:
+                effects.mkdir(parents=True, exist_ok=True)
+                tsenum.write(member, effects / f"member-{next(numbers):04}.npy", "causal-effects")
+            print_graph(member, as_json, one_line=True)
+            shown += 1
+        return shown
+
+    def work(graph: Graph, **options: Any) -> int:
+        return tsenum.count_members(graph, **options) if only_count else show(tsenum.members(graph, **options))
+
+    always = True
+    for total, _ in answers(file, work, options):
+        always &= total > 0
+        if only_count:
+            print_json({"count": total}) if as_json else print(total)
+    if not always:
+        remark("No graph within the knowledge fits; `refine` says why.")
+    answer(always)

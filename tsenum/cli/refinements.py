@@ -1,0 +1,91 @@
+"""What `refine` and `learn` print. Beside a graph, words are comments, so the output is still graph text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from tsenum.cli.output import print_graph, print_json
+from tsenum.formats.json_format import to_json
+
+if TYPE_CHECKING:
+    from tsenum.classes.refinement import Refinement
+    from tsenum.classes.repair import Repairs
+
+
+def print_refinement(
+    refinement: Refinement, as_json: bool, extra_fields: dict[str, Any] | None = None, *, one_line: bool = False
+) -> None:
+    """The caller sets the exit code: the answer is yes if the refinement is true, that is, has a graph."""
+    if as_json:
+        print_json(_fields(refinement) | (extra_fields or {}))
+    elif refinement.graph is None:
+        print(f"no: {_nothing_fits(refinement)}", *_conflict(refinement), sep="\n  ")
+    else:
+        # The reasons come first, so that a time limit leaves no half of an answer.
+        comments = list(_comments(refinement))
+        print_graph(refinement.graph, False, one_line=one_line)
+        for comment in comments:
+            print(f"# {comment}")
+
+
+def _nothing_fits(refinement: Refinement) -> str:
+    kind = "ts-DMAG" if refinement.knowledge == "ts-dmag" else f"DMAG within '{refinement.knowledge}'"
+    return f"no {kind} fits the graph. These cannot all hold:"
+
+
+def _conflict(refinement: Refinement) -> list[str]:
+    return refinement.impossibility.parts() if refinement.impossibility else []
+
+
+def _comments(refinement: Refinement) -> Iterator[str]:
+    if refinement.repairs:
+        yield f"As given, {_nothing_fits(refinement)}"
+        yield from (f"  {part}" for part in _conflict(refinement))
+        yield from _repair_lines(refinement.repairs)
+    yield from map(str, refinement.gains)
+    if not refinement.gains:
+        yield "No mark is gained."
+
+
+def _repair_lines(repairs: Repairs) -> Iterator[str]:
+    size = f"Repaired with {repairs.changes} change{'s' * (repairs.changes > 1)}, which is proved minimal."
+    if repairs.unique:
+        yield f"{size} The repair is unique:"
+    else:
+        count = f"{'More than ' * (not repairs.all_listed)}{len(repairs.options)}"
+        yield f"{size} {count} repairs tie, and a mark that they disagree on is a circle:"
+    for number, changes in enumerate(repairs.options, 1):
+        yield f"  {number}. {'; '.join(map(str, changes))}"
+    if repairs.disputed:
+        yield f"They disagree on the edge between {'; '.join(f'{u} and {v}' for u, v in repairs.disputed)}."
+        yield "The graph above has the first of these skeletons, each shown with the marks of its own repairs:"
+        yield from (f"  {graph}" for graph in repairs.graphs)
+
+
+def _fields(refinement: Refinement) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "consistent": refinement.consistent,
+        "graph": to_json(refinement.graph) if refinement.graph else None,
+        "conflict": _conflict(refinement),
+        "gains": [
+            {
+                "edge": str(gain.edge),
+                "at": str(gain.at),
+                "mark": gain.mark.name.lower(),
+                "reason": gain.reason.parts() if gain.reason else [],
+            }
+            for gain in refinement.gains
+        ],
+    }
+    if repairs := refinement.repairs:
+        fields["repair"] = {
+            "changes": repairs.changes,
+            "minimal": True,
+            "unique": repairs.unique,
+            "options": [list(map(str, changes)) for changes in repairs.options],
+            "all_listed": repairs.all_listed,
+            "disputed": [list(map(str, pair)) for pair in repairs.disputed],
+            "graphs": list(map(to_json, repairs.graphs)),
+        }
+    return fields
