@@ -49,7 +49,9 @@ def _paint(axes: Axes, shape: Shape) -> None:
     fill, stroke, width = shape.style
     is_disc = isinstance(shape, Disc)
     patch = patches.Circle(_xy(shape.centre), shape.radius) if is_disc else patches.PathPatch(_outline(shape))
-    patch.set(facecolor=fill or "none", edgecolor=stroke or "none", linewidth=width, capstyle="round", joinstyle="round")
+    patch.set(
+        facecolor=fill or "none", edgecolor=stroke or "none", linewidth=width, capstyle="round", joinstyle="round"
+    )
     axes.add_artist(patch)
 
 

@@ -5,7 +5,6 @@ chain of cubic Bezier segments, with the first vertex at 0.
 """
 
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +15,17 @@ Reals = NDArray[np.float64]
 
 MARK_LENGTH = 6.5
 _CLEARANCE = 1.5
-_ENOUGH_BENDS = 150
+_FARTHEST = 0.85
+_ENOUGH_BENDS = 400
+_LANES = 160
 _LANE_COST = 6.0
 
 
 class Grid(NamedTuple):
-    """The spacing that goes with vertices of one radius."""
+    """The spacing that goes with vertices of one radius. `aspect` is that of columns over that of rows."""
 
     radius: float
+    aspect: float
 
     @property
     def ring(self) -> float:
@@ -32,7 +34,8 @@ class Grid(NamedTuple):
 
     @property
     def cell(self) -> complex:
-        return complex(round(4.3 * self.ring), round(3.6 * self.ring))
+        height = round(2.8 * self.ring + 10)
+        return complex(round(self.aspect * height), height)
 
     def point(self, column: int, row: int) -> complex:
         return complex(column * self.cell.real, row * self.cell.imag)
@@ -54,7 +57,9 @@ def choices(grid: Grid, columns: int, rows: int) -> Choices:
     if len(found.curves) >= _ENOUGH_BENDS:
         return found
     lanes = _clear(grid, end, *_lanes(grid, end))
-    return Choices(found.curves + lanes.curves, np.vstack([found.leaving, lanes.leaving]), np.r_[found.cost, lanes.cost])
+    return Choices(
+        found.curves + lanes.curves, np.vstack([found.leaving, lanes.leaving]), np.r_[found.cost, lanes.cost]
+    )
 
 
 def sampled(curves: Points, count: int) -> Points:
@@ -67,7 +72,7 @@ def sampled(curves: Points, count: int) -> Points:
 
 def _bends(grid: Grid, end: complex) -> tuple[Points, Reals]:
     """Single segments, by the angle to the straight line at each end. An even arc costs least."""
-    angles = np.radians(np.arange(-90, 91, 7.5))
+    angles = np.radians(np.arange(-105, 106, 7.5 if grid.radius < 12 else 5))
     natural = (abs(end) - 2 * grid.ring) / 3
     handles = sorted({natural, min(natural, 0.8 * grid.cell.imag), min(natural, 0.4 * grid.cell.imag)})
     first, last, handle = (axis.ravel() for axis in np.meshgrid(angles, angles, handles))
@@ -75,7 +80,9 @@ def _bends(grid: Grid, end: complex) -> tuple[Points, Reals]:
     start, stop = grid.ring * out, end + grid.ring * back
     reach = handle * abs(stop - start) / (3 * natural) / np.cos((abs(first) + abs(last)) / 4) ** 2
     curves = np.stack([start, start + reach * out, stop + reach * back, stop], axis=-1)
-    cost = 1.2 * (abs(first) + abs(last)) + 1.5 * (first - last) ** 2 + 0.5 * abs(first - last) + 1 - handle / natural
+    cost = 1.5 * (abs(first) + abs(last)) + 1.5 * abs(first - last) + 0.5 * (first**2 + last**2) + 1 - handle / natural
+    # A slight bend looks like a slip of the pen, and so does a wave.
+    cost += 0.7 * (abs(first) + abs(last) > 0) + 0.7 * ((first * last <= 0) & (first != last))
     # Of two mirror images, the one that bends upwards.
     return curves[:, None], cost - 0.01 * (first + last)
 
@@ -83,10 +90,10 @@ def _bends(grid: Grid, end: complex) -> tuple[Points, Reals]:
 def _lanes(grid: Grid, end: complex) -> tuple[Points, Reals]:
     """Paths along the lanes between rows and between columns, which are free however far an edge goes."""
     curves = []
-    aside = (-0.62, -0.5, -0.38, 0.38, 0.5, 0.62)
     towards = np.sign(end.imag)
-    for above, beside, lead, tail in product(aside, aside, (0.1, 0.4, 0.9), (0.1, 0.4, 0.9)):
-        y, x = above * grid.cell.imag, end.real + beside * grid.cell.real
+    # Multiples of irrational numbers spread evenly, so that hardly two paths share a lane or a place on a ring.
+    for above, beside, lead, tail in np.outer(range(1, _LANES + 1), np.sqrt([2, 3, 5, 7])) % 1:
+        y, x = _in_lane(grid, above, grid.cell.imag), end.real + _in_lane(grid, beside, grid.cell.real)
         corners = [complex(lead * grid.cell.real, y)] if end.real else []
         if not end.real:
             corners.append(complex(x, lead * grid.cell.imag * towards))
@@ -99,8 +106,13 @@ def _lanes(grid: Grid, end: complex) -> tuple[Points, Reals]:
         curves.append(_rounded(grid, corners, end))
     longest = max(map(len, curves))
     chains = np.array([curve + [[curve[-1][-1]] * 4] * (longest - len(curve)) for curve in curves])
-    length = abs(np.diff(sampled(chains, 4))).sum(axis=1)
-    return chains, _LANE_COST + 3 * (length - abs(end)) / grid.cell.real
+    return chains, np.full(_LANES, _LANE_COST)
+
+
+def _in_lane(grid: Grid, share: float, spacing: float) -> float:
+    """An offset from a vertex, that share of the way across the free lanes on its two sides."""
+    edge = grid.ring + 2 * _CLEARANCE
+    return (edge + (2 * share % 1) * (spacing - 2 * edge)) * (1 if share < 0.5 else -1)
 
 
 def _rounded(grid: Grid, corners: list[complex], end: complex) -> list[list[complex]]:
@@ -123,7 +135,7 @@ def _straight(start: complex, stop: complex) -> list[complex]:
 
 
 def _clear(grid: Grid, end: complex, curves: Points, cost: Reals) -> Choices:
-    """Those that keep out of the ring of every other vertex. A near miss costs more."""
+    """Those that keep out of the ring of every other vertex. A near miss costs more, and so does a detour."""
     # A coarse pass throws out most of a long edge's curves cheaply.
     for spacing in (2.0, 0.3):
         points = sampled(curves, int(abs(end) / (spacing * grid.ring)) + 4)
@@ -133,8 +145,27 @@ def _clear(grid: Grid, end: complex, curves: Points, cost: Reals) -> Choices:
         gap = abs(points - nearest) - grid.ring
         room = np.where(is_own, np.inf, gap).min(axis=1)
         kept = (room >= _CLEARANCE) & (gap.min(axis=1) > -1e-6)
+        beyond = _beyond(end, points)
+        kept &= (beyond.real < _FARTHEST * grid.cell.real) & (beyond.imag < _FARTHEST * grid.cell.imag)
         curves, cost, room = curves[kept], cost[kept], room[kept]
         if not kept.any():
             break
     leaving = np.stack([curves[:, 0, 0], curves[:, -1, -1] - end], axis=-1) / grid.ring
-    return Choices(list(curves), leaving, cost + 2 * np.maximum(0, 1 - room / (0.5 * grid.ring)) ** 2)
+    near_miss = np.maximum(0, 1 - room / (0.35 * grid.ring))
+    return Choices(list(curves), leaving, cost + 2 * near_miss**2 + _detour(grid, end, points[kept]))
+
+
+def _beyond(end: complex, points: Points) -> Points:
+    """How far each curve strays, in x and in y, from the box that its two vertices span."""
+    offset = points - end / 2
+    reach: Points = abs(offset.real).max(axis=1) + 1j * abs(offset.imag).max(axis=1)
+    return reach - complex(abs(end.real), abs(end.imag)) / 2
+
+
+def _detour(grid: Grid, end: complex, points: Points) -> Reals:
+    """The cost of extra length, and of straying over half a cell."""
+    extra = abs(np.diff(points)).sum(axis=1) + 2 * grid.ring - abs(end)
+    beyond = _beyond(end, points)
+    stray = np.maximum(beyond.real, beyond.imag)
+    cost: Reals = 1.5 * extra / grid.cell.imag + 8 * np.maximum(0, stray / grid.cell.imag - 0.5)
+    return cost

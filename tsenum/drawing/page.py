@@ -1,7 +1,7 @@
 """Panels side by side on one page, lettered and wrapped into rows."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, sqrt
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from tsenum.drawing.panels import Panel, refuse_over
 from tsenum.drawing.plot import Plot, plot
 from tsenum.drawing.scene import Label, Scene, Shape
 
-_TEXT_WIDTH = 500
+_PAGE_IN_EMS = 58
 _MARGIN = 6
 _GAP = 18
 _LEADING = 1.3
@@ -27,31 +27,38 @@ class _Cell(NamedTuple):
 
 def lay_out(panels: Sequence[Panel], columns: int | None) -> Scene:
     """With no number of `columns`, a row takes as many panels as fit the width of a printed page."""
-    cells = [_cell(panel, f"{_letters(index)})" if len(panels) > 1 else "") for index, panel in enumerate(panels)]
-    columns = min(columns or _fitting(cells), len(cells))
-    widths = _column_widths(cells, columns)
+    letters = [f"{_letters(index)})" for index in range(len(panels))] if len(panels) > 1 else [""]
+    cells = [_cell(*parts) for parts in zip(_on_one_scale(panels), letters, panels, strict=True)]
+    rows = _table(cells, columns) if columns else _wrapped(cells)
     shapes: list[Shape] = []
     y: float = _MARGIN
-    for first in range(0, len(cells), columns):
-        row = cells[first : first + columns]
+    for row in rows:
         times = y + max((len(cell.heading) * _LEADING + 1.2) * cell.plot.text_size for cell in row)
         first_series = times + 3 - min(cell.plot.top for cell in row)
         x: float = _MARGIN
-        for cell, width in zip(row, widths, strict=False):
+        for cell in row:
             size = cell.plot.text_size
             shapes += [shape.moved(complex(x - cell.plot.left, first_series)) for shape in cell.plot.shapes]
             shapes += [label.moved(complex(x - cell.plot.left, times)) for label in cell.plot.times]
             for line, text in enumerate(cell.heading):
                 shapes.append(Label(complex(x, y + (line * _LEADING + 0.9) * size), text, size, "start"))
-            x += width + _GAP
+            x += cell.width + _GAP
         y = first_series + max(cell.plot.bottom for cell in row) + _GAP
-    width, height = ceil(sum(widths) + _GAP * (columns - 1) + 2 * _MARGIN), ceil(y - _GAP + _MARGIN)
+    width, height = ceil(max(map(_width, rows)) + 2 * _MARGIN), ceil(y - _GAP + _MARGIN)
     refuse_over(_LONGEST_SIDE, max(width, height), "points along one side of the page")
     return Scene(width, height, tuple(shapes))
 
 
-def _cell(panel: Panel, letter: str) -> _Cell:
-    drawn = plot(panel)
+def _on_one_scale(panels: Sequence[Panel]) -> list[Plot]:
+    """The plots, all with vertices as large as the most crowded one needs."""
+    plots = [plot(panel) for panel in panels]
+    radius = max(drawn.radius for drawn in plots)
+    return [
+        drawn if drawn.radius == radius else plot(panel, radius) for drawn, panel in zip(plots, panels, strict=True)
+    ]
+
+
+def _cell(drawn: Plot, letter: str, panel: Panel) -> _Cell:
     width = drawn.right - drawn.left
     heading = wrapped(f"{letter} {panel.title}", drawn.text_size, max(width, _NARROWEST_TITLE))
     return _Cell(drawn, heading, max([width, *(text_width(line, drawn.text_size) for line in heading)]))
@@ -65,12 +72,28 @@ def _letters(index: int) -> str:
     return (_letters(index // 26 - 1) if index >= 26 else "") + ascii_lowercase[index % 26]
 
 
-def _column_widths(cells: Sequence[_Cell], columns: int) -> list[float]:
-    return [max(cell.width for cell in cells[column::columns]) for column in range(columns)]
+def _width(row: Sequence[_Cell]) -> float:
+    return sum(cell.width + _GAP for cell in row) - _GAP
 
 
-def _fitting(cells: Sequence[_Cell]) -> int:
-    counts = range(1, len(cells) + 1)
-    most = max((n for n in counts if sum(_column_widths(cells, n)) + _GAP * (n - 1) <= _TEXT_WIDTH), default=1)
-    # Four panels make two rows of two, not three and one.
-    return ceil(len(cells) / ceil(len(cells) / most))
+def _table(cells: Sequence[_Cell], columns: int) -> list[list[_Cell]]:
+    """Rows in which the cells line up under each other."""
+    widths = [max(cell.width for cell in cells[column::columns]) for column in range(min(columns, len(cells)))]
+    even = [cell._replace(width=widths[index % columns]) for index, cell in enumerate(cells)]
+    return [even[first : first + columns] for first in range(0, len(cells), columns)]
+
+
+def _wrapped(cells: Sequence[_Cell]) -> list[list[_Cell]]:
+    """The fewest rows that fit the page: as a table if that takes no more, so four make two rows of two."""
+    # Large lettering can be scaled down to the page, and many panels should not make a ribbon.
+    limit = max(
+        _PAGE_IN_EMS * cells[0].plot.text_size,
+        sqrt(sum(cell.width * (cell.plot.bottom - cell.plot.top) for cell in cells)),
+    )
+    rows: list[list[_Cell]] = [[]]
+    for cell in cells:
+        if rows[-1] and _width([*rows[-1], cell]) > limit:
+            rows.append([])
+        rows[-1].append(cell)
+    table = _table(cells, ceil(len(cells) / len(rows)))
+    return table if _width(table[0]) <= limit else rows

@@ -20,9 +20,9 @@ BAND = Style(None, "#ffd9a8", 6)
 
 _CIRCLE_RADIUS = 2.2
 _HEAD = (0.4, 6.5 + 2.3j, 5.2, 6.5 - 2.3j)
-_CROSS = ((1.4 + 2j, 5.4 - 2j), (1.4 - 2j, 5.4 + 2j))
+_CROSS = (1.7 + 1.7j, 1.7 - 1.7j)
 # How far from the vertex the line of an edge begins.
-_LINE_START = {Mark.TAIL: 0.0, Mark.HEAD: 4.5, Mark.CIRCLE: 2 * _CIRCLE_RADIUS + 0.7, Mark.CONFLICT: 3.4}
+_LINE_START = {Mark.TAIL: 0.0, Mark.HEAD: 4.5, Mark.CIRCLE: 2 * _CIRCLE_RADIUS + 0.7, Mark.CONFLICT: 6.5}
 _DOT_SPACING = 3.5
 
 
@@ -36,26 +36,28 @@ class Plot(NamedTuple):
     right: float
     bottom: float
     text_size: float
+    radius: float
 
 
-def plot(panel: Panel) -> Plot:
+def plot(panel: Panel, least_radius: float = 0) -> Plot:
     rows = {name: row for row, name in enumerate(panel.rows)}
     columns = {lag: column for column, lag in enumerate(panel.columns)}
 
     def ends(edge: Edge) -> tuple[End, End]:
         left, left_mark, right_mark, right = edge
-        return End(columns[left.lag], rows[left.series], left_mark), End(columns[right.lag], rows[right.series], right_mark)
+        return End(columns[left.lag], rows[left.series], left_mark), End(
+            columns[right.lag], rows[right.series], right_mark
+        )
 
     # Of two links on one pair, the directed one comes first and so stays straight.
     edges = sorted(panel.edges, key=lambda edge: edge.arrow == "<->")
     links = [ends(edge) for edge in edges]
-    grid, curves = route(links)
+    grid, curves, _ = route(links, least_radius)
     curves = [curve + grid.point(*link[0].place) for curve, link in zip(curves, links, strict=True)]
     lines: list[Path] = []
     marks: list[Shape] = []
     for edge, link, curve in sorted(zip(edges, links, curves, strict=True), key=lambda item: panel.edges[item[0]]):
-        line, *its_marks = _edge(grid, link, curve, SET_OFF if panel.edges[edge] else PLAIN)
-        assert isinstance(line, Path)
+        line, its_marks = _edge(grid, link, curve, SET_OFF if panel.edges[edge] else PLAIN)
         lines.append(line)
         marks += its_marks
     bands = [line._replace(style=BAND) for line in lines if line.style == SET_OFF]
@@ -75,14 +77,16 @@ def _framed(panel: Panel, grid: Grid, curves: list[Points], shapes: tuple[Shape,
         shapes += tuple(dot for y in heights for x in (left - size, right + size) for dot in _dots(x + y, size))
         left, right = left - 1.6 * size, right + 1.6 * size
     left -= 0.4 * size
-    shapes += tuple(Label(left + y + 0.35j * size, name, size, "end") for y, name in zip(heights, panel.rows, strict=True))
+    shapes += tuple(
+        Label(left + y + 0.35j * size, name, size, "end") for y, name in zip(heights, panel.rows, strict=True)
+    )
     times = tuple(
         Label(grid.point(column, 0), f"t−{lag}" if lag else "t", size, "middle", is_time=True)
         for column, lag in enumerate(panel.columns)
         if lag is not None
     )
     left -= max(text_width(name, size) for name in panel.rows)
-    return Plot(shapes, times, min(left, -text_width(times[0].text, size) / 2), top, right, bottom, size)
+    return Plot(shapes, times, min(left, -text_width(times[0].text, size) / 2), top, right, bottom, size, grid.radius)
 
 
 def _vertices(panel: Panel, grid: Grid) -> Iterator[Disc]:
@@ -100,8 +104,8 @@ def _dots(centre: complex, size: float) -> list[Disc]:
     return [Disc(centre + step * _DOT_SPACING * size / 9, 0.09 * size, Style(INK)) for step in (-1, 0, 1)]
 
 
-def _edge(grid: Grid, link: tuple[End, End], curve: Points, style: Style) -> list[Shape]:
-    """The line of an edge, then its marks."""
+def _edge(grid: Grid, link: tuple[End, End], curve: Points, style: Style) -> tuple[Path, list[Shape]]:
+    """The line of an edge, and its marks."""
     tips, marks = [], []
     for end, on_ring in zip(link, (curve[0, 0], curve[-1, -1]), strict=True):
         centre = grid.point(*end.place)
@@ -111,8 +115,8 @@ def _edge(grid: Grid, link: tuple[End, End], curve: Points, style: Style) -> lis
         marks += _mark(end.mark, rim, outward, style)
     steps = [tuple(map(complex, segment[1:])) for segment in curve if segment[0] != segment[-1]]
     if all(abs(((point - tips[0]) / (tips[1] - tips[0])).imag) < 1e-9 for step in steps for point in step):
-        return [polyline(tips, style), *marks]
-    return [Path(tips[0], ((complex(curve[0, 0]),), *steps, (tips[1],)), style), *marks]
+        return polyline(tips, style), marks
+    return Path(tips[0], ((complex(curve[0, 0]),), *steps, (tips[1],)), style), marks
 
 
 def _mark(mark: Mark, rim: complex, outward: complex, style: Style) -> list[Shape]:
@@ -122,5 +126,7 @@ def _mark(mark: Mark, rim: complex, outward: complex, style: Style) -> list[Shap
     if mark is Mark.CIRCLE:
         return [Disc(rim + (_CIRCLE_RADIUS + 0.7) * outward, _CIRCLE_RADIUS, outline._replace(fill=PAPER))]
     if mark is Mark.CONFLICT:
-        return [polyline((rim + point * outward for point in bar), outline) for bar in _CROSS]
+        # Upright whichever way the edge runs, or it would read as a plus.
+        centre = rim + 3.1 * outward
+        return [polyline((centre - arm, centre + arm), outline) for arm in _CROSS]
     return []

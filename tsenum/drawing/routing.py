@@ -5,21 +5,25 @@ in turn takes its cheapest curve given the others, for a few rounds. Where marks
 grow, and the room around them with it.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tsenum.drawing.curves import Grid, Points, Reals, choices, sampled
+from tsenum.drawing.curves import MARK_LENGTH, Choices, Grid, Points, Reals, choices, sampled
 from tsenum.errors import InputError
 from tsenum.graphs import Mark
 
-_RADII = (7, 9, 12, 16, 21, 28, 37, 50, 70)
+_RADII = (7.5, 9.5, 12, 16, 20, 25, 31, 40, 52, 70)
+_LARGEST_BY_CHOICE = 12
+_WORTH_GROWING = 0.2
 _ROUNDS = 3
 _SHORTLIST = 24
 _TOUCH_COST = 100.0
 _PIXEL = 3.0
+# Half the width of each mark with some air, and how far from the vertex it is widest.
+_WIDEST = {Mark.TAIL: (1.1, 2.0), Mark.HEAD: (2.7, MARK_LENGTH), Mark.CIRCLE: (3.1, 2.9), Mark.CONFLICT: (3.2, 3.1)}
 
 
 class End(NamedTuple):
@@ -31,70 +35,125 @@ class End(NamedTuple):
     def place(self) -> tuple[int, int]:
         return self.column, self.row
 
-    @property
-    def half_width(self) -> float:
-        """The room that its mark needs on either side."""
-        return 1.3 if self.mark is Mark.TAIL else 2.9
+    def half_angle(self, grid: Grid) -> float:
+        """The angle that its mark needs on either side, as seen from the vertex."""
+        half_width, height = _WIDEST[self.mark]
+        return half_width / (grid.radius + height)
 
 
 Link = tuple[End, End]
 
 
-def route(links: Sequence[Link]) -> tuple[Grid, list[Points]]:
-    """The grid, and each link's curve from its first end. No link runs from right to left."""
-    crowd: defaultdict[tuple[int, int], float] = defaultdict(float)
+class Routes(NamedTuple):
+    """Each link's curve from its first end, and how ugly they are on average."""
+
+    grid: Grid
+    curves: list[Points]
+    cost: float
+
+
+def route(links: Sequence[Link], least_radius: float = 0) -> Routes:
+    """Routes on the smallest grid that a larger one does not clearly improve on. No link runs from right to left."""
+    attempts = _attempts(links, least_radius)
+    best = next(attempts, None)
+    if best is None:
+        raise InputError("too large to draw: so many edges meet that their marks cannot be kept apart")
+    while best.cost > _WORTH_GROWING and best.grid.radius < _LARGEST_BY_CHOICE:
+        larger = next(attempts, best)
+        if larger.cost > best.cost - _WORTH_GROWING:
+            break
+        best = larger
+    return best
+
+
+def _attempts(links: Sequence[Link], least_radius: float) -> Iterator[Routes]:
+    crowd: defaultdict[tuple[int, int], list[End]] = defaultdict(list)
     for end in (end for link in links for end in link):
-        crowd[end.place] += 2 * end.half_width
-    for grid in map(Grid, _RADII):
-        # Curves stay gentle only while the marks fill little more than half the way round a vertex.
-        if max(crowd.values(), default=0) <= 4 * _mark_circle(grid) or grid.radius == _RADII[-1]:
-            curves = _Router(grid, links).solve()
-            if curves is not None:
-                return grid, curves
-    raise InputError("too large to draw: so many edges meet that their marks cannot be kept apart")
-
-
-def _mark_circle(grid: Grid) -> float:
-    return grid.radius + 2.5
+        crowd[end.place].append(end)
+    columns, rows = (max((place[axis] for place in crowd), default=0) + 1 for axis in (0, 1))
+    # Many series need wide lanes between the steps, for the edges that run steeply.
+    aspect = min(max(0.85 * rows / max(columns, 2), 1.2), 2.4)
+    for grid in (Grid(radius, aspect) for radius in _RADII if radius >= least_radius):
+        # Curves stay gentle only while the marks fill no more than part of the way round a vertex.
+        filled = max((sum(2 * end.half_angle(grid) for end in ends) for ends in crowd.values()), default=0)
+        if filled <= min(2.0 + grid.radius / 12, 4.5) and (routes := _Router(grid, links, columns, rows).solve()):
+            yield routes
 
 
 class _Router:
-    def __init__(self, grid: Grid, links: Sequence[Link]) -> None:
+    def __init__(self, grid: Grid, links: Sequence[Link], columns: int, rows: int) -> None:
         self.grid, self.links = grid, links
         self.chosen: dict[int, Points] = {}
-        # At each vertex, the direction and half-width of the mark of each link that has a curve.
+        self.costs: dict[int, float] = {}
+        self.tried: defaultdict[int, list[int]] = defaultdict(list)
+        # At each vertex, the direction and half-angle of the mark of each link that has a curve.
         self.marks: defaultdict[tuple[int, int], dict[int, tuple[complex, float]]] = defaultdict(dict)
         # For each pixel, how many curves pass, and the sum of their directions squared (so that d and -d agree).
-        columns, rows = (max((end.place[axis] for link in links for end in link), default=0) for axis in (0, 1))
-        size = grid.point(columns + 4, rows + 4) / _PIXEL
+        size = grid.point(columns + 3, rows + 3) / _PIXEL
         self.traffic = np.zeros((int(size.real), int(size.imag)))
         self.heading = np.zeros(self.traffic.shape, complex)
 
-    def solve(self) -> list[Points] | None:
+    def solve(self) -> Routes | None:
         families = self._families()
         for _ in range(_ROUNDS):
-            touching = [self._place(family) for family in families]
-        return None if any(touching) else [self.chosen[index] for index in range(len(self.links))]
+            touching = [family for family in families if self._place(family)]
+        if not self._make_room([index for family in touching for index in family]):
+            return None
+        order = range(len(self.links))
+        return Routes(self.grid, [self.chosen[index] for index in order], sum(self.costs.values()) / max(len(order), 1))
+
+    def _make_room(self, touching: list[int]) -> bool:
+        """Let copies part ways. One that still finds no room takes another's, which has to move on."""
+        homeless, moved = deque(touching), set(touching)
+        for _ in range(len(self.links) // 2):
+            if homeless and self._place([index := homeless.popleft()]):
+                homeless += self._evict(index)
+                moved.update(homeless)
+        if homeless:
+            return False
+        self.tried.clear()
+        return not [index for index in sorted(moved) if self._place([index])]
+
+    def _evict(self, index: int) -> list[int]:
+        """Lift the links whose marks touch those of this one."""
+        evicted = set()
+        for end in self.links[index]:
+            marks = self.marks[end.place]
+            way, angle = marks[index]
+            for other, (its_way, its_angle) in marks.items():
+                if other != index and abs(way - its_way) < angle + its_angle:
+                    evicted.add(other)
+        for other in evicted:
+            self._lift(other)
+        return sorted(evicted)
 
     def _families(self) -> list[list[int]]:
-        """The links that are copies of each other, the shortest first, since a bend shows most on those."""
-        families: defaultdict[tuple[int, int, int, int], list[int]] = defaultdict(list)
+        """The links that are copies of each other. Straight ones choose first, and short ones before long."""
+        families: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
         on_pair: Counter[tuple[tuple[int, int], ...]] = Counter()
         for index, (left, right) in enumerate(self.links):
             on_pair[left.place, right.place] += 1
-            families[right.column - left.column, right.row - left.row, left.row, on_pair[left.place, right.place]].append(
-                index
-            )
-        return [families[key] for key in sorted(families, key=lambda key: (key[0] ** 2 + key[1] ** 2, key))]
+            columns, rows = right.column - left.column, right.row - left.row
+            must_bend = self._choices(index).cost.min(initial=np.inf) > 1 or on_pair[left.place, right.place] > 1
+            # Within the oldest step an edge may bend outwards, where its copies could not follow.
+            is_inner = must_bend and right.column > 0
+            shape = columns, rows, left.row, on_pair[left.place, right.place], is_inner
+            families[must_bend, columns**2 + rows**2, *shape].append(index)
+        return [families[key] for key in sorted(families)]
+
+    def _choices(self, index: int) -> Choices:
+        left, right = self.links[index]
+        return choices(self.grid, right.column - left.column, right.row - left.row)
 
     def _place(self, family: list[int]) -> bool:
         """Give a family its best curve. Returns whether a mark still touches another."""
         for index in family:
             self._lift(index)
-        left, right = self.links[family[0]]
-        options = choices(self.grid, right.column - left.column, right.row - left.row)
+        options = self._choices(family[0])
         slack = np.minimum(*(self._slack(family, side, options.leaving[:, side]) for side in (0, 1)))
-        cost = options.cost + _TOUCH_COST * (slack < 0) * (1 - slack) + 0.8 * np.clip(1 - slack / 2.5, 0, 1)
+        cost = options.cost + _TOUCH_COST * (slack < 0) * (1 - slack) + 0.5 * np.clip(1 - slack / 2, 0, 1)
+        # An option that took another's room before costs more, or two links would take turns for ever.
+        cost[self.tried[family[0]]] += 3 * _TOUCH_COST
         # Rounded, so that ties fall the same way on every machine.
         shortlist = np.argsort(cost.round(6), kind="stable")[:_SHORTLIST]
         best, least = 0, np.inf
@@ -106,16 +165,21 @@ class _Router:
                 best, least = option, total
         for index in family:
             self._lay(index, options.curves[best], options.leaving[best])
+            self.costs[index] = float(options.cost[best].round(6))
+        if slack[best] < 0:
+            self.tried[family[0]].append(best)
         return bool(slack[best] < 0)
 
     def _slack(self, family: list[int], side: int, directions: Points) -> Reals:
         """For each direction, the gap between the family's marks at one end and the nearest other mark."""
         ends = [self.links[index][side] for index in family]
-        others = {(way, width + end.half_width) for end in ends for way, width in self.marks[end.place].values()}
+        others = {
+            (way, angle + end.half_angle(self.grid)) for end in ends for way, angle in self.marks[end.place].values()
+        }
         if not others:
             return np.full(len(directions), 10.0)
-        ways, widths = map(np.array, zip(*others, strict=True))
-        slack: Reals = (abs(directions[:, None] - ways) * _mark_circle(self.grid) - widths).min(axis=1)
+        ways, angles = map(np.array, zip(*others, strict=True))
+        slack: Reals = (abs(directions[:, None] - ways) - angles).min(axis=1) * self.grid.ring
         return slack
 
     def _overlap(self, family: list[int], curve: Points) -> float:
@@ -143,13 +207,14 @@ class _Router:
         self.chosen[index] = curve
         self._stamp(index, 1)
         for end, way in zip(self.links[index], leaving, strict=True):
-            self.marks[end.place][index] = way, end.half_width
+            self.marks[end.place][index] = way, end.half_angle(self.grid)
 
     def _lift(self, index: int) -> None:
         if index in self.chosen:
             self._stamp(index, -1)
             for end in self.links[index]:
                 del self.marks[end.place][index]
+            del self.chosen[index]
 
 
 def _squared_direction(steps: Points) -> Points:

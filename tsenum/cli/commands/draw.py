@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import click
+
+import tsenum
+from tsenum.cli.inputs import GraphFile, graph_files
+from tsenum.cli.options import every_option
+from tsenum.errors import InputError
+from tsenum.graphs import Graph, TsDag
+
+
+@click.command("draw")
+@graph_files("file")
+@click.argument("more", nargs=-1, metavar="[FILE]...")
+@click.option("-o", "--out", type=Path, required=True, metavar="OUT", help="A .svg, .pdf, .png, .tex or .tikz file.")
+@click.option("--title", "titles", multiple=True, metavar="TEXT", help="The title of the next panel. May repeat.")
+@click.option("--highlight", multiple=True, metavar="EDGE", help="Set off the edge on this pair. May repeat.")
+@click.option("--differences", is_flag=True, help="Set off the edges in which panels differ from the first.")
+@click.option("--columns", type=int, metavar="K", help="Panels in a row; by default as many as fit a page.")
+@click.option("--tau", type=int, help="Give each ts-DAG the window t-tau .. t, and grey the steps outside it.")
+@every_option
+def command(
+    file: GraphFile,
+    more: tuple[str, ...],
+    out: Path,
+    titles: tuple[str, ...],
+    highlight: tuple[str, ...],
+    differences: bool,
+    columns: int | None,
+    tau: int | None,
+    every: int,
+) -> None:
+    """Draw graphs as SVG, PDF, PNG or TikZ.
+
+    Several files, or a stream of graphs, make one figure with lettered panels. A .tex file is a whole
+    document, and a .tikz file a picture to \\input.
+    """
+    from tsenum.drawing.evidence import contrasted
+    from tsenum.drawing.figure import MAX_PANELS, check_target
+
+    paths = [file.path, *more]
+    check_target(out, ["/dev/stdin" if path == "-" else path for path in paths])
+    graphs = list(islice((graph for path in paths for graph in replace(file, path=path).all()), MAX_PANELS + 1))
+    if len(titles) > len(graphs):
+        raise InputError(f"there are more titles ({len(titles)}) than graphs ({len(graphs)})")
+    if (tau is not None or every != 1) and not any(isinstance(graph, TsDag) for graph in graphs):
+        raise InputError("--tau and --every are for a ts-DAG; a window graph has its own steps")
+
+    def panel(graph: Graph, title: str | None) -> tsenum.Panel:
+        plain = tsenum.Panel(graph, title or "", highlight)
+        return replace(plain, tau=tau, every=every) if isinstance(graph, TsDag) else plain
+
+    panels = [panel(graph, title) for graph, title in zip_longest(graphs, titles)]
+    for edge in highlight:
+        if not any(tsenum.Panel(graph, highlight=[edge]).highlighted for graph in graphs):
+            raise InputError(f"--highlight '{edge}': no graph has an edge between these two vertices")
+    tsenum.draw(contrasted(panels) if differences else panels, out, columns=columns)
