@@ -1,6 +1,7 @@
 """A time limit that long computations poll."""
 
 import math
+from copy import copy
 from time import monotonic
 
 from tsenum.errors import InputError, TimeLimitError
@@ -18,6 +19,10 @@ class Deadline:
     @property
     def remaining(self) -> float:
         return self._end - monotonic()
+
+    def branch(self) -> "Deadline":
+        """One that passes at the same time, and can be expired without affecting this one."""
+        return copy(self)
 
     def expire(self) -> None:
         """Make it pass now, which stops every thread that polls it."""

@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.output import print_json
+from tsenum.cli.runs import print_tally, progress_bar, run_options
+from tsenum.errors import InputError
+
+_EXACT_ONLY = ("classes", "unlabelled", "out", "shard", "scheduler")
+
+
+@click.command("count")
+@run_options
+@click.option("--estimate", is_flag=True, help="Estimate by sampling, with a 95% confidence interval.")
+@click.option("--samples", type=int, metavar="K", help="With --estimate: the number of random patterns.")
+@click.option("--seed", type=int, default=0, help="With --estimate: the random seed.")
+def command(n: int, tau: int, as_json: bool, estimate: bool, samples: int | None, seed: int, **options: Any) -> None:
+    """How many graphs, or Markov classes, does a space have?
+
+    Every graph that is counted has passed the exact check, itself or a relabelling of it.
+    """
+    if estimate:
+        _print_estimate(n, tau, as_json, samples, seed, options)
+        return
+    if samples is not None:
+        raise InputError("--samples goes with --estimate")
+    out: Path | None = options.pop("out")
+    with progress_bar() as progress:
+        tally = tsenum.tally(n, tau, out=out, progress=progress, **options)
+    print_tally(tally, as_json)
+
+
+def _print_estimate(n: int, tau: int, as_json: bool, samples: int | None, seed: int, options: dict[str, Any]) -> None:
+    for name in _EXACT_ONLY:
+        if options[name]:
+            raise InputError(f"--estimate is for labelled graphs, in one process; it does not go with --{name}")
+    shared = {key: options[key] for key in ("space", "require", "forbid", "max_degree", "time_limit")}
+    result = tsenum.estimate(n, tau, samples=samples, seed=seed, **shared)
+    if as_json:
+        print_json(vars(result))
+        return
+    low, high = result.interval
+    print(f"estimate: {result.estimate:.4g} (95% confidence interval {low:.4g} to {high:.4g})")
+    print(f"the exact count needs about {result.core_hours:.2g} core-hours")

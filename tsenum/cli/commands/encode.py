@@ -1,0 +1,26 @@
+import sys
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.options import space_options
+from tsenum.cli.output import json_option, print_json
+
+
+@click.command("encode")
+@space_options
+@click.option("--format", "format", default="dimacs", show_default=True, help="dimacs or cp-sat (text protobuf).")
+@json_option
+def command(n: int, tau: int, as_json: bool, **options: Any) -> None:
+    """Print the constraint model of a space.
+
+    Its solutions, projected on the choice variables, are exactly the space's graphs. The opening comments
+    name every variable and give the projection set.
+    """
+    model = tsenum.encode(n, tau, **options)
+    if as_json:
+        fields = {"format": model.format, "projection": model.projection, "variables": model.variables}
+        print_json(fields | {"model": str(model)})
+    else:
+        sys.stdout.write(str(model))

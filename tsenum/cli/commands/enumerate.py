@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.output import remark
+from tsenum.cli.runs import print_batches, print_tally, progress_bar, run_options
+
+
+@click.command("enumerate")
+@run_options
+@click.option("--limit", type=int, metavar="K", help="Only the first K. They are no random sample; see `sample`.")
+def command(n: int, tau: int, as_json: bool, out: Path | None, limit: int | None, **options: Any) -> None:
+    """List each graph of a space, one a line.
+
+    Each is proposed by a constraint model and verified by Theorem 1. With --classes, list each class's DPAG.
+    With --out, store the graphs compactly and print their number; `show` reads them.
+    """
+    if out is not None:
+        with progress_bar() as progress:
+            tally = tsenum.store(n, tau, out, limit=limit, progress=progress, **options)
+        print_tally(tally, as_json)
+        return
+    with progress_bar(hidden=sys.stdout.isatty()) as progress:
+        printed = print_batches(tsenum.enumerate_batches(n, tau, limit=limit, progress=progress, **options), as_json)
+    if printed == limit:
+        remark(f"Stopped at --limit {limit}. The first graphs are no random sample; `tsenum sample` draws one.")
+    elif options["shard"]:
+        remark(f"These {printed:,} are shard {options['shard']} of the space.")
+    elif sys.stderr.isatty():
+        remark(f"{printed:,} {'classes' if options['classes'] else 'graphs'}, all verified.")

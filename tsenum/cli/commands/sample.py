@@ -1,0 +1,27 @@
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.options import space_options, time_limit_option
+from tsenum.cli.output import json_option, print_graph, remark
+
+
+@click.command("sample")
+@space_options
+@click.option("--count", type=int, required=True, metavar="K", help="How many graphs to draw.")
+@click.option("--seed", type=int, metavar="S", help="The same seed gives the same graphs.")
+@click.option(
+    "--distribution",
+    default="auto",
+    show_default=True,
+    help="uniform, or process: the ts-DMAG of a random ts-DAG. auto is uniform wherever that is within reach.",
+)
+@time_limit_option
+@json_option
+def command(n: int, tau: int, as_json: bool, **options: Any) -> None:
+    """Draw random graphs, independently, and say from what distribution."""
+    drawn = tsenum.sample(n, tau, **options)
+    remark(f"Distribution: {drawn.distribution}.")
+    for graph in drawn:
+        print_graph(graph, as_json, one_line=True)

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+import tsenum
+from tsenum.cli.output import ExitCode, json_option, remark
+from tsenum.cli.runs import print_batches
+
+
+@click.command("show")
+@click.argument("folder", type=Path, metavar="DIR")
+@click.option("--limit", type=int, metavar="K", help="Only the first K. They are no random sample.")
+@json_option
+def command(folder: Path, limit: int | None, as_json: bool) -> None:
+    """Print the graphs of a stored run.
+
+    If the run is a shard, was cut short or is unfinished, its graphs are printed and the exit code is 3.
+    """
+    tally = tsenum.status(folder)
+    batches = tsenum.show_batches(folder, limit=limit, partial=True)
+    if tally.partial:
+        # Said first, so that it is seen through `| head` too.
+        remark(f"{folder} holds a partial run, not the whole space: {tally.partial}.")
+    print_batches(batches, as_json)
+    if tally.partial:
+        click.get_current_context().exit(ExitCode.TIME_LIMIT)

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.options import time_limit_option
+from tsenum.cli.output import ExitCode, answer, json_option, print_json
+from tsenum.cli.runs import print_tally, progress_bar
+
+
+@click.command("verify")
+@click.argument("folder", type=Path, metavar="DIR")
+@click.option("--sample", type=int, metavar="K", help="Check only K graphs, drawn uniformly.")
+@click.option("--seed", type=int, default=0, help="The random seed of the sample.")
+@click.option("--force", is_flag=True, help="Start even if it will take hours.")
+@time_limit_option
+@json_option
+def command(folder: Path, as_json: bool, **options: Any) -> None:
+    """Check a stored run again, with the plain check.
+
+    The exit code is 1 if a graph or a count is wrong, and 3 if the run is right but not whole.
+    """
+    with progress_bar() as progress:
+        result = tsenum.verify(folder, progress=progress, **options)
+    tally = result.tally
+    if result.fault:
+        print_json({"verified": False, "fault": result.fault}) if as_json else print(f"no: {result.fault}")
+        answer(False)
+    if as_json:
+        print_tally(tally, as_json, verified=True, checked=result.checked)
+    else:
+        extent = "all" if result.checked == tally.graphs else f"a sample of {result.checked:,} of the"
+        print(
+            f"yes: {extent} {tally.graphs:,} passed"
+            + (f"; the run is partial ({tally.partial})" if tally.partial else "")
+        )
+    if tally.partial:
+        click.get_current_context().exit(ExitCode.TIME_LIMIT)

@@ -1,0 +1,108 @@
+"""What `count`, `enumerate`, `show`, `merge` and `verify` share: options, the progress bar, and printing."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import tsenum
+from tsenum.cli.options import space_options, time_limit_option, together
+from tsenum.cli.output import ExitCode, json_option, print_graph, print_json, remark
+
+if TYPE_CHECKING:
+    from tsenum.spaces.records import Records
+
+_QUIET_SECONDS = 0.3
+
+run_options = together(
+    space_options,
+    click.option("--classes", is_flag=True, help="Markov equivalence classes instead of graphs."),
+    click.option("--unlabelled", is_flag=True, help="Up to relabelling the series that no pattern names."),
+    click.option("--engine", default="auto", show_default=True, help="auto, sat or cp-sat. All give the same set."),
+    click.option("--jobs", type=int, metavar="J", help="Threads to use.  [default: all cores]"),
+    time_limit_option,
+    click.option("--force", is_flag=True, help="Start even if the space is too large to finish."),
+    click.option("--out", type=Path, metavar="DIR", help="Record the run here. The same command continues it."),
+    click.option("--shard", metavar="I/N", help="Do only part I of N, counted from 0; `merge` joins them."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the cubes on this Dask cluster."),
+    json_option,
+)
+
+
+@contextmanager
+def progress_bar(*, hidden: bool = False) -> Generator[Callable[[float, int], None], None, None]:
+    """A bar with the time left, on a terminal only, and only once a run has proved not to be instant."""
+    if hidden or not sys.stderr.isatty():
+        yield lambda share, graphs: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("left:"),
+        progress.TimeRemainingColumn(),
+    )
+    bar = progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=3600
+    )
+    task, shown_from = bar.add_task("starting", total=1), monotonic() + _QUIET_SECONDS
+
+    def update(share: float, graphs: int) -> None:
+        nonlocal shown_from
+        if monotonic() >= shown_from or not graphs:
+            # A continued run starts part of the way in, which says nothing about its speed.
+            (bar.update if bar.live.is_started else bar.reset)(task, completed=share, description=f"{graphs:,} so far")
+            bar.start()
+            shown_from = monotonic() + 0.05
+
+    try:
+        yield update
+    finally:
+        bar.stop()
+
+
+def print_tally(tally: tsenum.Tally, as_json: bool, **more: Any) -> None:
+    """A total is a bare number. Anything less is labelled, and a time limit makes the exit code 3."""
+    if as_json:
+        fields = {"count": tally.count} if tally.partial is None else {"partial_count": tally.graphs}
+        print_json(fields | ({"partial": tally.partial} if tally.partial else {}) | more)
+    else:
+        print(tally.graphs if tally.partial is None else f"partial count: {tally.graphs} ({tally.partial})")
+    if tally.timed_out:
+        remark("Stopped: the time limit came before the run was complete.")
+        click.get_current_context().exit(ExitCode.TIME_LIMIT)
+
+
+def print_batches(batches: Iterable[tsenum.Batch], as_json: bool) -> int:
+    """Print each graph on a line of its own, and return their number."""
+    printed, spell = 0, None
+    for batch in batches:
+        if batch.records.compiled:
+            spell = spell or _speller(batch.records, as_json)
+            for text in spell(batch.codes):
+                sys.stdout.buffer.write(text)
+        else:
+            for graph in batch:
+                print_graph(graph, as_json, one_line=True)
+            sys.stdout.flush()
+        printed += len(batch)
+    return printed
+
+
+def _speller(records: Records, as_json: bool) -> Callable[[Any], Iterable[memoryview]]:
+    empty = tsenum.WindowGraph(records.layout.series, records.layout.tau)
+    if not as_json:
+        return records.speller(str(empty), lambda edge: f"; {edge}", "\n", overlap=0)
+    head = json.dumps(tsenum.to_json(empty)).removesuffix("]}")
+    return records.speller(head, lambda edge: f"{json.dumps(str(edge))}, ", "]}\n", overlap=len(", "))

@@ -1,0 +1,1 @@
+"""Whole spaces: cubes, symmetry, the compiled kernel and stored runs."""

@@ -1,0 +1,138 @@
+"""The solver splits a space into cubes: partial patterns that it can complete, one for each orbit.
+
+Cubes are the unit of parallel work, progress, resuming and sharding. The same settings give the same cubes on
+every machine.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby, product
+from operator import or_
+from typing import NamedTuple
+
+from tsenum.deadline import Deadline
+from tsenum.encoding.atoms import Atom, block_of
+from tsenum.encoding.formula import Formula, Literal
+from tsenum.errors import InputError
+from tsenum.solvers import solver_for
+from tsenum.spaces import size
+from tsenum.spaces.job import Job
+from tsenum.spaces.rows import to_masks, to_rows
+from tsenum.spaces.symmetry import MAX_PERMUTED, Symmetry
+from tsenum.theory.algebra import members
+
+# A further step of splitting is taken only if it has at most so many candidates.
+_MOST_CANDIDATES = 40_000
+
+
+class Cube(NamedTuple):
+    """Of the `decided` atoms, those that are not `present` are false.
+
+    The present ones are true. But Markov classes must not cross cubes, so for them a cube fixes adjacencies:
+    `present` has all atoms of some pairs, and one atom of each such pair is true.
+    """
+
+    decided: int
+    present: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    decided: int
+    #: What is present in each cube. Each stands for its images under permutations of the `movable` series.
+    cubes: tuple[int, ...]
+    movable: tuple[int, ...]
+    #: The atoms that the patterns make true in every graph, and in none.
+    always: int = 0
+    never: int = 0
+
+    def cube(self, index: int) -> Cube:
+        return Cube(self.decided, self.cubes[index])
+
+
+def assumptions(job: Job, formula: Formula, cube: Cube) -> list[Literal]:
+    absent = [-position - 1 for position in members(cube.decided & ~cube.present)]
+    if not job.classes:
+        return absent + [position + 1 for position in members(cube.present)]
+    return absent + [formula.any_of(k + 1 for k in members(slot)) for slot in job.slots_within(cube.present)]
+
+
+def plan_for(job: Job, deadline: Deadline) -> Plan:
+    if job.unlabelled and len(job.free_series) > MAX_PERMUTED:
+        raise InputError(f"up to relabelling, more than {MAX_PERMUTED} series can only be listed, with --limit")
+    encoding = size.encoding_for(job)
+    solver = solver_for(encoding.formula, deadline=deadline)
+    if solver.solve() is None:
+        return Plan(0, (), ())
+    always = never = 0
+    if job.knowledge.is_narrowed and size.uses_kernel(job):
+        for position in range(len(job.layout.atoms)):
+            always |= (solver.solve([-position - 1]) is None) << position
+            never |= (solver.solve([position + 1]) is None) << position
+    # The solver engines try every labelling, and so test the kernel's use of symmetry. A condition may
+    # tell the series apart.
+    is_symmetric = job.unlabelled or (size.uses_kernel(job) and not job.condition)
+    decided, cubes, movable = 0, [0], job.free_series[:1]
+    for series, choices in _steps(job):
+        owes_symmetry = job.unlabelled and len(movable) < len(job.free_series)
+        too_many = len(cubes) * math.prod(map(len, choices)) > _MOST_CANDIDATES
+        if not owes_symmetry and (too_many or len(cubes) >= _enough_cubes(job)):
+            break
+        movable = series if is_symmetric else movable
+        symmetry = Symmetry(job.layout.n, movable, job.layout.atoms)
+        decided |= reduce(or_, (option for options in choices for option in options), 0)
+        extensions = [sum(chosen) for chosen in product(*choices)]
+        candidates: set[int] = set()
+        batch = max(1, _MOST_CANDIDATES // len(extensions))
+        for start in range(0, len(cubes), batch):
+            deadline.check()
+            extended = (cube | extension for cube in cubes[start : start + batch] for extension in extensions)
+            candidates.update(to_masks(symmetry.least(to_rows(extended, symmetry.words))))
+        # Sparse cubes have most graphs, so they go first and no long one is left for the end.
+        cubes = [
+            present
+            for present in sorted(candidates, key=lambda present: (present.bit_count(), present))
+            if solver.solve(assumptions(job, encoding.formula, Cube(decided, present))) is not None
+        ]
+    return Plan(decided, tuple(cubes), movable, always, never)
+
+
+def _enough_cubes(job: Job) -> float:
+    """Enough to spread the work and to make symmetric cubes rare, and too few for the solver to be felt."""
+    graphs_a_cube = (2e4 if job.classes else 2e5) if size.uses_kernel(job) else 200
+    wanted = 10 ** min(size.digits(job), 12) / graphs_a_cube
+    return min(max(wanted, 4), 200 if size.digits(job) < 10.5 else 2000)
+
+
+def _steps(job: Job) -> Iterator[tuple[tuple[int, ...], list[list[int]]]]:
+    """The series that may move after each step, and for each pair that it decides, what can be present there.
+
+    The first block grows a series at a time, as there may be millions of labelled DAGs at one time step.
+    """
+    blocks, free, n = _blocks(job), job.free_series, job.layout.n
+    first = blocks[0] if blocks else {}
+    for count in range(1, min(len(free), MAX_PERMUTED) + 1):
+        reached = [pair for pair in first if not {pair[0] % n, pair[1] % n} & set(free[count:])]
+        yield free[:count], [first.pop(pair) for pair in reached]
+    if len(free) <= MAX_PERMUTED:
+        yield from ((free, list(block.values())) for block in blocks if block)
+
+
+def _blocks(job: Job) -> list[dict[tuple[int, int], list[int]]]:
+    """Sets of pairs that relabelling keeps together, from the highest bits of a code down."""
+    atoms, n = job.layout.atoms, job.layout.n
+    if job.classes:
+        pairs = sorted(job.slots, key=lambda pair: block_of(Atom(*pair, True), n), reverse=True)
+        grouped = groupby(pairs, lambda pair: block_of(Atom(*pair, True), n))
+        return [{pair: [0, job.slots[pair]] for pair in block} for _, block in grouped]
+    blocks = []
+    directed: Sequence[int] = [k for k in reversed(range(len(atoms))) if atoms[k].is_directed]
+    for _, positions in groupby(directed, lambda k: block_of(atoms[k], n)):
+        options: dict[tuple[int, int], list[int]] = {}
+        for position in positions:
+            ends = atoms[position][:2]
+            options.setdefault((max(ends), min(ends)), [0]).append(1 << position)
+        blocks.append(options)
+    return blocks

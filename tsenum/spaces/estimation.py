@@ -1,0 +1,150 @@
+"""An unbiased estimate of a space's size, by importance sampling with the exact check.
+
+A sample is made in two steps. The directed atoms are drawn independently, each with its own probability. Pruning
+then says which bidirected atoms are still open, and each of those is drawn with probability 1/2. A sample that
+passes the exact check weighs the inverse of its probability, and any other weighs nothing. Every graph can be
+drawn, so the mean weight is the count. A pilot run, which is thrown away, fits the probabilities.
+"""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError
+from tsenum.spaces import size
+from tsenum.spaces.cubes import Cube, Plan
+from tsenum.spaces.job import Job
+from tsenum.spaces.rows import Rows, evaluator, to_masks, to_rows, words_for
+from tsenum.spaces.symmetry import MAX_PERMUTED
+
+DEFAULT_SAMPLES = 1 << 23
+_BATCH = 1 << 15
+_PILOT_ROUNDS = 8
+#: Probabilities are multiples of 1 / 2^4, so that four random words make 64 biased coins.
+_PRECISION = 4
+#: With fewer effective samples than this, the normal interval cannot be trusted.
+_LEAST_EFFECTIVE = 100
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Not a count: the mean of `samples` weights, its 95% confidence interval, and the exact run's rough cost."""
+
+    estimate: float
+    interval: tuple[float, float]
+    standard_error: float
+    samples: int
+    core_hours: float
+
+
+def estimate(
+    n: int,
+    tau: int,
+    *,
+    space: str = "ts-dmag",
+    require: Iterable[str] | str = (),
+    forbid: Iterable[str] | str = (),
+    max_degree: int | None = None,
+    samples: int | None = None,
+    seed: int = 0,
+    time_limit: float | None = None,
+) -> Estimate:
+    """Estimate the number of labelled graphs. The same seed gives the same estimate."""
+    deadline, job = Deadline(time_limit), Job.of(n, tau, space, require, forbid, max_degree)
+    samples = DEFAULT_SAMPLES if samples is None else samples
+    if samples < 1 or seed < 0:
+        raise InputError("the number of samples must be 1 or more, and the seed 0 or more")
+    if not size.fits_kernel(job):
+        raise InputError(f"this space is too large to estimate: {size.KERNEL_LIMIT}")
+    sampler = _Sampler(job, np.random.default_rng(seed))
+    for _ in range(_PILOT_ROUNDS):
+        deadline.check()
+        sampler.fit(*sampler.draw(_BATCH))
+    total = squares = 0.0
+    for start in range(0, samples, _BATCH):
+        deadline.check()
+        _, weights = sampler.draw(min(_BATCH, samples - start))
+        total, squares = total + weights.sum(), squares + np.square(weights).sum()
+    if not total or total**2 / squares < _LEAST_EFFECTIVE:
+        raise InputError(
+            f"too few of {samples:,} random patterns lie in this space for a sound estimate; "
+            "try more --samples, or count it exactly"
+        )
+    mean = float(total / samples)
+    error = math.sqrt(max(squares / samples - mean**2, 0) / (samples - 1))
+    hours = mean * _seconds_a_graph(job, sampler, deadline) / 3600
+    return Estimate(mean, (mean - _Z_95 * error, mean + _Z_95 * error), error, samples, hours)
+
+
+class _Sampler:
+    def __init__(self, job: Job, rng: np.random.Generator) -> None:
+        from tsenum.spaces.pruning import pruned
+
+        atoms, self.rng = job.layout.atoms, rng
+        self.words = words_for(len(atoms))
+        self._directed = [position for position, atom in enumerate(atoms) if atom.is_directed]
+        self._bidirected = to_rows([sum(1 << k for k, atom in enumerate(atoms) if not atom.is_directed)], self.words)
+        self._levels = np.full(len(self._directed), 3)
+        self._prune = evaluator(partial(pruned, job), 2 * self.words, 2 * self.words, compiled=True)
+        self._check = evaluator(lambda code, ops: job.accepts(code, ops) & 1, self.words, 1, compiled=True)
+
+    def draw(self, count: int) -> tuple[Rows, NDArray[np.float64]]:
+        """The accepted ones of so many samples, and their weights."""
+        directed = np.zeros((count, self.words), np.uint64)
+        for bit in range(_PRECISION):
+            # Each round halves a probability, and adds 1/2 to it where its level has this bit.
+            coins, raised = self._coins(count), self._mask(self._levels >> bit & 1)
+            directed = directed & coins | raised & (directed | coins)
+        nodes = self._prune(np.hstack([directed, np.broadcast_to(self._bidirected, directed.shape)]))
+        nodes = nodes[nodes[:, 0] & nodes[:, self.words] & np.uint64(1) == 0]
+        undecided = nodes[:, self.words :]
+        codes = nodes[:, : self.words] | undecided & self._coins(len(nodes))
+        passed = self._check(codes)[:, 0] == 1
+        codes, log_weights = codes[passed], np.bitwise_count(undecided[passed]).sum(axis=1) * math.log(2)
+        for level in np.unique(self._levels):
+            chance, alike = level / 2**_PRECISION, self._levels == level
+            present = np.bitwise_count(codes & self._mask(alike)).sum(axis=1)
+            log_weights -= present * math.log(chance) + (alike.sum() - present) * math.log(1 - chance)
+        return codes, np.exp(log_weights)
+
+    def fit(self, codes: Rows, weights: NDArray[np.float64]) -> None:
+        """Move each probability toward the share of the space's graphs that have its atom."""
+        if len(codes):
+            bits = np.unpackbits(codes.view(np.uint8), axis=1, bitorder="little")[:, self._directed]
+            # One heavy sample must not decide the fit.
+            weights = np.minimum(weights, np.quantile(weights, 0.99))
+            shares = weights @ bits / weights.sum() * 2**_PRECISION
+            self._levels = np.clip(np.rint(0.7 * shares + 0.3 * self._levels), 1, 2**_PRECISION - 1).astype(int)
+
+    def _coins(self, count: int) -> Rows:
+        return self.rng.integers(0, 2**64, (count, self.words), np.uint64)
+
+    def _mask(self, wanted: NDArray[np.generic]) -> Rows:
+        return to_rows(
+            [sum(1 << position for position, bit in zip(self._directed, wanted, strict=True) if bit)], self.words
+        )
+
+
+def _seconds_a_graph(job: Job, sampler: _Sampler, deadline: Deadline) -> float:
+    """Time the kernel on small cubes around typical graphs, and allow for symmetry."""
+    from tsenum.spaces.conquer import KernelEngine
+
+    codes, weights = sampler.draw(4 * _BATCH)
+    engine, atoms = KernelEngine(job, Plan(0, (), ())), job.layout.atoms
+    free = min(len(atoms), len(job.slots) + 8)
+    decided = (1 << len(atoms)) - (1 << free)
+    rates, start = [], time.thread_time()
+    for code in to_masks(codes[sampler.rng.choice(len(codes), 20, p=weights / weights.sum())]) if len(codes) else ():
+        before = time.thread_time()
+        found = engine.count(Cube(decided, code & decided), deadline)
+        rates.append((time.thread_time() - before) / found)
+        if time.thread_time() - start > 1:
+            break
+    return float(np.median(rates or [0])) / math.factorial(min(len(job.free_series), MAX_PERMUTED - 2))

@@ -1,0 +1,107 @@
+"""A space's encoding as a file for other solvers."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tsenum.encoding.formula import Formula, Name
+from tsenum.encoding.space import SpaceEncoding
+from tsenum.errors import InputError, unknown
+from tsenum.spaces.job import Job
+from tsenum.theory.masks import numbering
+
+FORMATS = ("dimacs", "cp-sat")
+MAX_ENCODED_VERTICES = 40
+
+
+@dataclass(frozen=True, repr=False)
+class Encoding:
+    """A model whose solutions, restricted to `projection`, are a space's graphs. `str` gives the file's text."""
+
+    format: str
+    command: str
+    formula: Formula
+    projection: list[int]
+    #: What each variable means. Those of the projection are edges.
+    variables: dict[int, str]
+
+    @property
+    def clauses(self) -> list[list[int]]:
+        return self.formula.clauses
+
+    def __repr__(self) -> str:
+        return f"<Encoding of {len(self.variables):,} variables and {len(self.clauses):,} clauses>"
+
+    def __str__(self) -> str:
+        comments = [self.command, *(f"var {number} {meaning}" for number, meaning in self.variables.items())]
+        shown = " ".join(map(str, [*self.projection, 0]))
+        if self.format == "cp-sat":
+            from tsenum.solvers.cp_sat import CpSatSolver
+
+            comments += [f"projection {shown.removesuffix('0')}".strip(), "variable k is named xk and has index k - 1"]
+            return "".join(f"# {comment}\n" for comment in comments) + str(CpSatSolver(self.formula).model().proto)
+        lines = [*(f"c {comment}" for comment in comments), f"p cnf {len(self.variables)} {len(self.clauses)}"]
+        lines += [f"c p show {shown}", *(" ".join(map(str, [*clause, 0])) for clause in self.clauses)]
+        return "\n".join(lines) + "\n"
+
+
+def encode(
+    n: int,
+    tau: int,
+    *,
+    space: str = "ts-dmag",
+    format: str = "dimacs",
+    require: Iterable[str] | str = (),
+    forbid: Iterable[str] | str = (),
+    max_degree: int | None = None,
+) -> Encoding:
+    """The exact constraint model of a space.
+
+    >>> model = encode(1, 1)
+    >>> [model.variables[number] for number in model.projection]
+    ['X1[t-1] <-> X1[t]', 'X1[t-1] --> X1[t]']
+    """
+    if format.lower() not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    job = Job.of(n, tau, space, require, forbid, max_degree)
+    layout = job.layout
+    if layout.size > MAX_ENCODED_VERTICES:
+        raise InputError(f"the window has {layout.size} vertices; `encode` is limited to {MAX_ENCODED_VERTICES}")
+    encoding = SpaceEncoding(layout, job.knowledge)
+    if encoding.filtered:
+        raise InputError(
+            f"'{encoding.filtered[0]}' does not end at [t], so the ts-dmag encoding has no variable for it; "
+            "`count` and `enumerate` can filter on it"
+        )
+    # Support clauses change no graph, but with them a model counter can treat ancestry as determined.
+    for pair in job.slots:
+        encoding.relations.exact_ancestor(*pair)
+        encoding.relations.exact_ancestor(*reversed(pair))
+    formula = encoding.formula
+    if not all(formula.clauses):
+        # Not every reader accepts an empty clause.
+        formula.clauses[:] = [[contradiction := formula.variable("impossible")], [-contradiction]]
+    meanings = {number: _meaning(name, job) for name, number in formula.variables.items()}
+    meanings |= {position: str(layout.edge(atom)) for position, atom in enumerate(layout.atoms, 1)}
+    return Encoding(
+        format.lower(), _command(job, format.lower()), formula, [*range(1, len(layout.atoms) + 1)], meanings
+    )
+
+
+def _meaning(name: Name, job: Job) -> str:
+    kind, *arguments = name
+    names = numbering(job.layout.series)
+    if kind == "causes":
+        arguments = [names.series[int(series)] for series in arguments]
+    elif kind not in ("or", "count"):
+        arguments = [str(names.vertex(int(vertex))) for vertex in arguments]
+    return f"{kind}({', '.join(map(str, arguments))})"
+
+
+def _command(job: Job, format: str) -> str:
+    knowledge = job.knowledge
+    words = ["tsenum", "encode", "-n", job.layout.n, "--tau", job.layout.tau, "--space", knowledge.space]
+    words += [word for pattern in knowledge.require for word in ("--require", pattern)]
+    words += [word for pattern in knowledge.forbid for word in ("--forbid", pattern)]
+    words += [] if knowledge.max_degree is None else ["--max-degree", knowledge.max_degree]
+    return shlex.join(map(str, [*words, "--format", format]))

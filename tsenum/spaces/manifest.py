@@ -1,0 +1,130 @@
+"""`run.json`: everything needed to read a run folder or to continue it, whatever a later version would plan."""
+
+import json
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tsenum.encoding.atoms import Atom, Layout
+from tsenum.errors import InputError
+from tsenum.spaces.cubes import Plan
+from tsenum.spaces.job import Job
+from tsenum.theory.knowledge import Knowledge
+
+FORMAT = "tsenum run"
+VERSION = 1
+
+
+class Shard(NamedTuple):
+    """Part `number` of `parts` takes every cube whose index leaves that remainder."""
+
+    number: int = 0
+    parts: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.parts}"
+
+    @classmethod
+    def of(cls, given: "str | tuple[int, int] | None") -> "Shard":
+        text = "0/1" if given is None else given if isinstance(given, str) else "/".join(map(str, given))
+        match = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
+        if not match or int(match[1]) >= int(match[2]):
+            raise InputError(f"a shard is I/N with I from 0 to N-1, such as 0/4; not '{text}'")
+        return cls(int(match[1]), int(match[2]))
+
+
+WHOLE = Shard()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asked for. A folder is continued only by the same."""
+
+    job: Job
+    keeps_graphs: bool
+    shard: Shard = WHOLE
+    limit: int | None = None
+
+    def fields(self) -> dict[str, Any]:
+        job, knowledge = self.job, self.job.knowledge
+        return {
+            "command": "enumerate" if self.keeps_graphs else "count",
+            "n": job.layout.n,
+            "tau": job.layout.tau,
+            "space": str(knowledge.space),
+            "require": [str(pattern) for pattern in knowledge.require],
+            "forbid": [str(pattern) for pattern in knowledge.forbid],
+            "max_degree": knowledge.max_degree,
+            "engine": job.engine,
+            "unlabelled": job.unlabelled,
+            "classes": job.classes,
+            "shard": str(self.shard),
+            "limit": self.limit,
+        }
+
+    def differences(self, other: "Settings") -> str:
+        theirs = other.fields()
+        return "; ".join(
+            f"{key} is {json.dumps(value)}, not {json.dumps(theirs[key])}"
+            for key, value in self.fields().items()
+            if value != theirs[key]
+        )
+
+
+@dataclass(frozen=True)
+class Manifest:
+    settings: Settings
+    plan: Plan
+
+    @property
+    def cubes(self) -> range:
+        """The cubes that belong in this folder."""
+        shard = self.settings.shard
+        return range(shard.number, len(self.plan.cubes), shard.parts)
+
+    def text(self) -> str:
+        layout = self.settings.job.layout
+        body = {
+            "format": FORMAT,
+            "version": VERSION,
+            "settings": self.settings.fields(),
+            "series": layout.series,
+            "stationary": layout.stationary,
+            "atoms": layout.atoms,
+            "plan": vars(self.plan),
+        }
+        lines = (f' "{key}": {json.dumps(value)}' for key, value in (body | {"checksum": _checksum(body)}).items())
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @classmethod
+    def read(cls, path: Path) -> "Manifest":
+        try:
+            body = json.loads(path.read_bytes())
+            if body["format"] == FORMAT and body["version"] > VERSION:
+                raise InputError(f"{path} has format version {body['version']}, and needs a newer tsenum")
+            is_intact = body.pop("checksum") == _checksum(body)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError):
+            is_intact = False
+        if not is_intact:
+            raise InputError(f"{path} is damaged, or is not the manifest of a tsenum run")
+        given, plan = body["settings"], body["plan"]
+        atoms = tuple(Atom(*atom) for atom in body["atoms"])
+        job = Job(
+            Layout(tuple(body["series"]), given["tau"], body["stationary"], atoms),
+            Knowledge(given["space"], given["require"], given["forbid"], given["max_degree"]),
+            given["engine"],
+            given["unlabelled"],
+            given["classes"],
+        )
+        return cls(
+            Settings(job, given["command"] == "enumerate", Shard.of(given["shard"]), given["limit"]),
+            Plan(plan["decided"], tuple(plan["cubes"]), tuple(plan["movable"]), plan["always"], plan["never"]),
+        )
+
+
+def _checksum(body: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(body).encode())

@@ -1,0 +1,156 @@
+"""The packed form of what a run lists, and the graphs behind it.
+
+A graph's record is its code. A class's record is the code of one member and, from the next word on, a bit for
+each directed atom: whether the members disagree on that ancestry, which is where the DPAG has a circle.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tsenum.encoding.atoms import Atom, Layout
+from tsenum.graphs import Edge, Mark, WindowGraph
+from tsenum.spaces.job import Candidate
+from tsenum.spaces.rows import Evaluator, Rows, evaluator, to_masks, words_for
+from tsenum.theory.algebra import NO, Algebra, Flag, Mask, members
+from tsenum.theory.masks import numbering
+
+_ROWS_A_STEP = 2048
+_TAIL, _HEAD, _CIRCLE = Mark.TAIL, Mark.HEAD, Mark.CIRCLE
+
+
+def ancestries(layout: Layout) -> Layout:
+    """The directed edges that the window could have, as atoms: one for each ancestry that a mark can tell of."""
+    return Layout.on_pairs(
+        layout.series,
+        layout.tau,
+        stationary=layout.stationary,
+        time_ordered=layout.stationary,
+        keep=lambda atom: atom.is_directed,
+    )
+
+
+@dataclass(frozen=True)
+class Records:
+    """How the records of one run are laid out. `doubts` are the atoms of a class's second part."""
+
+    layout: Layout
+    doubts: Layout | None
+    compiled: bool
+
+    @property
+    def sections(self) -> tuple[tuple[Atom, ...], ...]:
+        return (self.layout.atoms, self.doubts.atoms) if self.doubts else (self.layout.atoms,)
+
+    @property
+    def words(self) -> int:
+        return sum(words_for(len(atoms)) for atoms in self.sections)
+
+    @cached_property
+    def _stored(self) -> np.dtype[np.void]:
+        """A record in memory, with a field for the bytes of each section that its atoms reach."""
+        sizes = [max(1, -(-len(atoms) // 8)) for atoms in self.sections]
+        offsets = [0, 8 * words_for(len(self.layout.atoms))][: len(sizes)]
+        names, formats = ["code", "doubts"][: len(sizes)], [f"V{size}" for size in sizes]
+        return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": 8 * self.words})
+
+    @cached_property
+    def _packed(self) -> np.dtype[np.void]:
+        return np.dtype([(name, self._stored[name]) for name in self._stored.names or ()])
+
+    @property
+    def width(self) -> int:
+        """The bytes of one record on disk."""
+        return self._packed.itemsize
+
+    def to_bytes(self, rows: Rows) -> memoryview:
+        return np.ascontiguousarray(rows).view(self._stored).astype(self._packed).view(np.uint8).ravel().data
+
+    def from_bytes(self, data: bytes) -> Rows:
+        rows = np.zeros((len(data) // self.width, self.words), np.uint64)
+        rows.view(self._stored)[:, 0] = np.frombuffer(data, self._packed)
+        return rows
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """Every edge that a listed graph can have, in canonical order."""
+        names = numbering(self.layout.series)
+        return [Edge(names.vertex(u), at_u, at_v, names.vertex(v)) for u, at_u, at_v, v in self._marked_pairs]
+
+    @cached_property
+    def edge_rows(self) -> Evaluator:
+        """For each record, a mask over `edges`."""
+        return evaluator(self._edge_mask, self.words, words_for(len(self._marked_pairs)), compiled=self.compiled)
+
+    def graphs(self, rows: Rows) -> Iterator[WindowGraph]:
+        series, tau, edge = self.layout.series, self.layout.tau, self.edges.__getitem__
+        for step in _steps(rows):
+            for mask in to_masks(self.edge_rows(step)):
+                yield WindowGraph.from_canonical(series, tau, tuple(map(edge, members(mask))))
+
+    def speller(
+        self, head: str, piece: Callable[[Edge], str], tail: str, overlap: int
+    ) -> Callable[[Rows], Iterator[memoryview]]:
+        """A function from records to a line of text for each, as `kernel.spell` describes."""
+        from tsenum.spaces.machine import Speller
+
+        spell = Speller(head, [piece(edge) for edge in self.edges], tail, overlap)
+        return lambda rows: (spell(self.edge_rows(step)) for step in _steps(rows))
+
+    @cached_property
+    def _marked_pairs(self) -> list[tuple[int, Mark, Mark, int]]:
+        marks = [(_TAIL, _HEAD), (_HEAD, _HEAD), (_HEAD, _TAIL)]
+        marks += [(_CIRCLE, _HEAD), (_HEAD, _CIRCLE), (_CIRCLE, _CIRCLE)] if self.doubts else []
+        order, n = numbering(self.layout.series).oldest_first(self.layout.tau), self.layout.n
+        return [
+            (u, at_u, at_v, v)
+            for place, u in enumerate(order)
+            for v in order[place + 1 :]
+            for at_u, at_v in marks
+            if at_v is _HEAD or u // n == v // n or not self.layout.stationary
+        ]
+
+    def _edge_mask(self, record: Mask, ops: Algebra) -> Mask:
+        window = Candidate(self.layout, record, ops).window
+        doubts = record >> 64 * words_for(len(self.layout.atoms))
+
+        def has_mark(mark: Mark, at: int, other: int) -> Flag:
+            position = self.doubts.position(at, other, True) if self.doubts else None
+            is_circle = NO if position is None else ops.has(doubts, position)
+            is_tail = ops.has(window.graph.parents[other], at)
+            return is_circle if mark is _CIRCLE else ~is_circle & (is_tail if mark is _TAIL else ~is_tail)
+
+        mask = 0
+        adjacent = [set(ops.members(row)) for row in window.adjacent]
+        for position, (u, at_u, at_v, v) in enumerate(self._marked_pairs):
+            if u in adjacent[v]:
+                mask |= 1 << position & ops.has(window.adjacent[v], u) & has_mark(at_u, u, v) & has_mark(at_v, v, u)
+        return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Graphs in packed form. Bit k of a row of `codes` says whether the graph has the edge `atoms[k]`.
+
+    In `ts-dmag` the atoms are the edges that end at t, which fix the others. Iterate to get whole graphs.
+    """
+
+    codes: Rows
+    records: Records
+
+    @property
+    def atoms(self) -> list[Edge]:
+        return [self.records.layout.edge(atom) for atom in self.records.layout.atoms]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[WindowGraph]:
+        return self.records.graphs(self.codes)
+
+
+def _steps(rows: Rows) -> Iterator[Rows]:
+    """Pieces small enough for their text to stay in the cache."""
+    return (rows[start : start + _ROWS_A_STEP] for start in range(0, len(rows), _ROWS_A_STEP))

@@ -1,0 +1,152 @@
+"""Random graphs, for simulation studies."""
+
+import random
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import log10
+
+import numpy as np
+
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError, unknown
+from tsenum.graphs import Edge, Mark, TsDag, Vertex, WindowGraph, default_names
+from tsenum.graphs.values import check_window
+from tsenum.spaces import size
+from tsenum.spaces.job import MAX_VERTICES, Job
+from tsenum.spaces.records import Records
+from tsenum.spaces.rows import evaluator, to_rows, words_for
+from tsenum.theory.algebra import members
+from tsenum.theory.knowledge import Knowledge
+from tsenum.theory.marginalization import marginalize
+from tsenum.theory.masks import mixed_of
+from tsenum.theory.properties import Window
+
+DISTRIBUTIONS = ("auto", "uniform", "process")
+MAX_SAMPLED_VERTICES = 1200
+_UNIFORM = "uniform over the labelled graphs of the space"
+_PROCESS = (
+    "the ts-DMAG of a random ts-DAG, not uniform: {latent} latent series, a lag-1 autolink on each series with "
+    "probability 1/2, and 1.5 cross links a series with uniform ends and lags from 0 to {longest}"
+)
+#: Uniform sampling is within reach if about one pattern in 10^this lies in the space.
+_MOST_REJECTED_DIGITS = 5.5
+_PATIENCE_UNIFORM, _PATIENCE_PROCESS = 200_000_000, 20_000
+
+
+class Sample(Iterator[WindowGraph]):
+    """Independent random graphs, drawn lazily. `distribution` says how."""
+
+    def __init__(self, graphs: Iterator[WindowGraph], distribution: str) -> None:
+        self._graphs, self.distribution = graphs, distribution
+
+    def __next__(self) -> WindowGraph:
+        return next(self._graphs)
+
+
+def sample(
+    n: int,
+    tau: int,
+    count: int,
+    *,
+    space: str = "ts-dmag",
+    require: Iterable[str] | str = (),
+    forbid: Iterable[str] | str = (),
+    max_degree: int | None = None,
+    seed: int | None = None,
+    distribution: str = "auto",
+    time_limit: float | None = None,
+) -> Sample:
+    """Draw `count` graphs: uniformly where that is within reach, and else as the ts-DMAGs of random ts-DAGs.
+
+    >>> drawn = sample(2, 1, 3, seed=1)
+    >>> drawn.distribution, len(list(drawn))
+    ('uniform over the labelled graphs of the space', 3)
+    """
+    check_window(n, tau)
+    deadline, knowledge = Deadline(time_limit), Knowledge(space, require, forbid, max_degree)
+    knowledge.validate(default_names(n), tau)
+    if count < 0 or (seed or 0) < 0:
+        raise InputError("the count and the seed must be 0 or more")
+    if distribution not in DISTRIBUTIONS:
+        raise unknown("distribution", distribution, DISTRIBUTIONS)
+    if n * (tau + 1) > MAX_SAMPLED_VERTICES:
+        raise InputError(f"the window has {n * (tau + 1):,} vertices; `sample` is limited to {MAX_SAMPLED_VERTICES:,}")
+    if distribution != "process" and n * (tau + 1) <= MAX_VERTICES:
+        job = Job.of(n, tau, space, require, forbid, max_degree)
+        if size.fits_kernel(job) and _pattern_digits(job) - size.digits(job) <= _MOST_REJECTED_DIGITS:
+            return Sample(islice(_uniform(job, np.random.default_rng(seed), deadline), count), _UNIFORM)
+    if distribution == "uniform":
+        raise InputError("uniform sampling is out of reach at this size; the distribution 'process' is not")
+    stated = _PROCESS.format(latent=_latent_count(n), longest=max(tau, 1))
+    stated += "; given that it meets the patterns" * knowledge.is_narrowed
+    return Sample(islice(_marginalized(n, tau, knowledge, random.Random(seed), deadline), count), stated)
+
+
+def _pattern_digits(job: Job) -> float:
+    return sum(log10(1 + slot.bit_count()) for slot in job.slots.values())
+
+
+def _uniform(job: Job, rng: np.random.Generator, deadline: Deadline) -> Iterator[WindowGraph]:
+    """Draw an edge or none for each pair, and keep the patterns that pass the exact check: each graph is one."""
+    words = words_for(len(job.layout.atoms))
+    compiled = _pattern_digits(job) > 4
+    check = evaluator(lambda code, ops: job.accepts(code, ops) & 1, words, 1, compiled=compiled)
+    records, batch = Records(job.layout, None, compiled), 1 << 15 if compiled else 64
+    # The choices for several pairs are tabulated together, so that one random number makes them all.
+    tables = [[0]]
+    for slot in job.slots.values():
+        if len(tables[-1]) > 1000:
+            tables.append([0])
+        tables[-1] = [code | choice for code in tables[-1] for choice in (0, *(1 << k for k in members(slot)))]
+    choices = [to_rows(table, words) for table in tables]
+    patience, rejected = min(_PATIENCE_UNIFORM, 100 * 10 ** _pattern_digits(job)), 0
+    while rejected < patience:
+        deadline.check()
+        codes = np.zeros((batch, words), np.uint64)
+        for table in choices:
+            codes |= table[rng.integers(len(table), size=batch)]
+        codes = codes[check(codes)[:, 0] == 1]
+        rejected = 0 if len(codes) else rejected + batch
+        yield from records.graphs(codes)
+    raise _too_narrow(rejected)
+
+
+def _marginalized(
+    n: int, tau: int, knowledge: Knowledge, rng: random.Random, deadline: Deadline
+) -> Iterator[WindowGraph]:
+    patience, rejected = max(20, _PATIENCE_PROCESS // (n * (tau + 1))), 0
+    while rejected < patience:
+        deadline.check()
+        graph = marginalize(random_ts_dag(n, _latent_count(n), max(tau, 1), rng), tau)
+        rejected += 1
+        if not knowledge.is_narrowed or knowledge.narrowing_holds(Window(mixed_of(graph), n), graph.series):
+            rejected = 0
+            yield graph
+    raise _too_narrow(rejected)
+
+
+def random_ts_dag(n: int, latent: int, longest_lag: int, rng: random.Random, autolinks: float = 0.5) -> TsDag:
+    """Lag-1 autolinks with the given probability, and 1.5 cross links a series with uniform ends and lags.
+
+    Contemporaneous links follow a random order of the series. A link that is drawn twice stands once.
+    """
+    hidden = [f"L{number}" for number in range(1, latent + 1)]
+    order = rng.sample([*default_names(n), *hidden], n + latent)
+    links = [(place, 1, place) for place in range(len(order)) if rng.random() < autolinks]
+    for _ in range(round(1.5 * len(order)) if len(order) > 1 else 0):
+        ends, lag = rng.sample(range(len(order)), 2), rng.randint(0, longest_lag)
+        cause, effect = ends if lag else sorted(ends)
+        links.append((cause, lag, effect))
+    edges = [Edge(Vertex(order[i], lag), Mark.TAIL, Mark.HEAD, Vertex(order[j], 0)) for i, lag, j in links]
+    return TsDag(default_names(n), edges, hidden)
+
+
+def _latent_count(n: int) -> int:
+    return -(-n // 5)
+
+
+def _too_narrow(rejected: int) -> InputError:
+    return InputError(
+        f"none of {rejected:,} random graphs in a row met the patterns: the narrowed space is empty, or too small a "
+        "part of the whole to sample; `enumerate` lists it"
+    )

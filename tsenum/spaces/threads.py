@@ -1,0 +1,88 @@
+"""Cubes on all cores. The kernel releases the interpreter lock, so threads do, and none outlives its run."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager, suppress
+from queue import Full, Queue
+from typing import TypeVar
+
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError
+
+Result = TypeVar("Result")
+MAX_JOBS = 1024
+_BATCHES_AHEAD = 8
+_POLL_SECONDS = 0.05
+
+
+def job_count(jobs: int | None) -> int:
+    if jobs is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+    return jobs
+
+
+@contextmanager
+def _pool(jobs: int, deadline: Deadline) -> Generator[ThreadPoolExecutor, None, None]:
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield pool
+    except BaseException:
+        deadline.expire()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def as_finished(
+    work: Callable[[int], Result], cubes: Sequence[int], jobs: int, deadline: Deadline
+) -> Generator[tuple[int, Result], None, None]:
+    """Each cube with its result, in any order."""
+    if jobs == 1:
+        yield from ((cube, work(cube)) for cube in cubes)
+        return
+    with _pool(jobs, deadline) as pool:
+        futures = {pool.submit(work, cube): cube for cube in cubes}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+
+
+def in_order(
+    work: Callable[[int], Iterable[Result]], cubes: Sequence[int], jobs: int, deadline: Deadline
+) -> Generator[tuple[int, Result], None, None]:
+    """Each batch of each cube, in the order of a single thread. The others run only a little ahead."""
+    if jobs == 1:
+        yield from ((cube, batch) for cube in cubes for batch in work(cube))
+        return
+
+    def hand_over(queue: Queue[Result | None], item: Result | None) -> None:
+        while True:
+            with suppress(Full):
+                return queue.put(item, timeout=_POLL_SECONDS)
+            if is_abandoned:
+                return None
+
+    def produce(cube: int, queue: Queue[Result | None]) -> None:
+        try:
+            for batch in work(cube):
+                hand_over(queue, batch)
+        finally:
+            hand_over(queue, None)
+
+    is_abandoned, waiting = False, deque(cubes)
+    with _pool(jobs, deadline) as pool:
+        try:
+            running = deque[tuple[int, Queue[Result | None], Callable[[], None]]]()
+            while waiting or running:
+                while waiting and len(running) < jobs:
+                    queue = Queue[Result | None](_BATCHES_AHEAD)
+                    running.append((waiting[0], queue, pool.submit(produce, waiting.popleft(), queue).result))
+                cube, queue, outcome = running.popleft()
+                while (batch := queue.get()) is not None:
+                    yield cube, batch
+                outcome()
+        finally:
+            is_abandoned = True
