@@ -106,15 +106,23 @@ class Search:
         return window_graph(graph, self.sketch.series, stationary=self.sketch.stationary)
 
     def witnesses(self, wanted: Iterable[Literal], assumptions: Sequence[Literal] = ()) -> dict[Literal, Mixed]:
-        """A graph for each of these exact literals that can hold. The solver tries for all that are left at once."""
+        """A graph for each of these exact literals that can hold.
+
+        The exact check is the costly step, so each graph is made to serve as many of them as it can: all are
+        assumed at once, and one gives way in each conflict.
+        """
         found: dict[Literal, Mixed] = {}
-        pending = [literal for literal in dict.fromkeys(wanted) if literal != FALSE]
-        while pending:
-            if (candidate := self.find([*assumptions, pending[-1]], pending)) is None:
-                pending.pop()
-                continue
-            found |= {literal: candidate.window.graph for literal in pending if is_true(literal, candidate.model)}
-            pending = [literal for literal in pending if literal not in found]
+        pending = {literal: place for place, literal in enumerate(wanted) if literal != FALSE}
+        while tried := pending.copy():
+            while tried and (candidate := self.find([*assumptions, *tried])) is None:
+                if not (core := [literal for literal in self.solver.core() if literal in tried]):
+                    return found
+                del tried[max(core, key=pending.__getitem__)]
+                if len(core) == 1:
+                    del pending[core[0]]
+            if candidate is not None:
+                found |= {literal: candidate.window.graph for literal in pending if is_true(literal, candidate.model)}
+                pending = {literal: place for literal, place in pending.items() if literal not in found}
         return found
 
     def each(self, choices: Sequence[Literal], assumptions: Sequence[Literal] = ()) -> Iterator[Candidate]:

@@ -84,7 +84,7 @@ class Sketch:
         return self.size // self.n - 1
 
     def listed(self, b: int) -> int:
-        """The vertices whose pair with b the graph lists: all, or if it is stationary, those of a pair that ends at t."""
+        """The partners of b that the graph lists: all, or if it is stationary, those of a pair that ends at t."""
         return first_bits(self.n if self.stationary and b >= self.n else self.size)
 
     def crowded(self, max_degree: int | None) -> str | None:
