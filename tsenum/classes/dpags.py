@@ -35,7 +35,7 @@ def dpag(
     `window`, see `limiting_dpag`. Past the `time_limit`, `TimeLimitError` is raised and nothing is returned.
 
     >>> print(dpag(TsDag(["A", "B"], ["A[t-1] --> A[t]", "A[t] --> B[t]"]), 1))
-    series: A B; tau: 1; A[t-1] o-> B[t-1]; A[t-1] o-> A[t]; A[t] --> B[t]
+    series: A B; tau: 1; A[t-1] --> B[t-1]; A[t-1] o-> A[t]; A[t] --> B[t]
     """
     if limiting:
         return limiting_dpag(
