@@ -138,24 +138,25 @@ class ProcessWalker(Walker):
         colliders = self.ancestors(given, self._end(source, target, *given))
         path = _search(lambda vertex, _: self.edges(vertex), source, target, given, colliders)
         assert path is not None
-        return path
+        # The search knows of no collider before the query, and so walks down from one and back up.
+        return _without_loops(path)
 
     def connected(self, source: int, target: int, given: Collection[int]) -> bool:
-        """Whether some path is open. Before the query's earliest step, one jump stands for a whole trek."""
+        """Whether some path is open. The search goes one longest lag past the query's earliest step.
+
+        What lies further back is crossed by a jump that stands for a whole trek.
+        """
         end, n, reach = self._end(source, target, *given), self.n, longest_lag(self.links)
         self._treks = self._treks or treks(self.links, reach)
         unvisited = first_bits(reach * n)
 
         def edges(vertex: int, may_climb: bool) -> Iterator[Step]:
             nonlocal unvisited
-            if vertex >= end:
-                yield from (step for step in self.edges(vertex) if not step[1])
-                return
             for step in self.edges(vertex):
                 _, head_here, head_there, other = step
-                if other < end or head_there:
+                if other < end + reach * n:
                     yield step
-                elif may_climb:
+                if vertex < end <= other and may_climb and not head_there:
                     trek_ends = self._treks[other % n] >> (reach - (other - end) // n) * n & unvisited
                     unvisited ^= trek_ends
                     yield from ((vertex, head_here, True, end + far) for far in members(trek_ends))
@@ -167,6 +168,15 @@ class ProcessWalker(Walker):
         if end > MAX_QUERY_VERTICES:
             raise InputError(f"the query spans {end:,} vertices; the limit is {MAX_QUERY_VERTICES:,}")
         return end
+
+
+def _without_loops(walk: list[Step]) -> list[Step]:
+    """Leave each vertex as the walk does for the last time. An open walk stays open."""
+    last_step = {step[0]: step for step in walk}
+    path = [last_step[walk[0][0]]]
+    while following := last_step.get(path[-1][3]):
+        path.append(following)
+    return path
 
 
 def _search(
