@@ -1,23 +1,27 @@
 """The compiled engine: run through a cube's completions, thousands at a time, with the exact check."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from tsenum.deadline import Deadline
-from tsenum.spaces import kernel
-from tsenum.spaces.cubes import Cube, Plan
+from tsenum.spaces import size
+from tsenum.spaces.cubes import Cube, Plan, next_block
 from tsenum.spaces.job import Job
+from tsenum.spaces.kernel.search import branch
 from tsenum.spaces.machine import Machine
 from tsenum.spaces.pruning import pruned
 from tsenum.spaces.rows import Rows, to_rows, words_for
+from tsenum.spaces.symmetry import Symmetry
 from tsenum.theory.algebra import first_bits
 
 # One round of the search takes so many nodes and decides so many atoms of each. That bounds its memory, and
 # the time until it notices Ctrl-C.
 _NODES_A_ROUND = 1024
 _ATOMS_A_ROUND = 4
+_MOST_ROOTS, _MOST_NARROWED_ROOTS = 1 << 20, 1 << 12
 
 
 class KernelEngine:
@@ -27,27 +31,38 @@ class KernelEngine:
         self._job, self._plan = job, plan
         self._words = words_for(len(job.layout.atoms))
         self._node_words = self._words * (3 if job.classes else 2)
-        # Pruning a node costs as much as checking a few graphs. It pays sooner where most completions fail.
-        self._leaf = 6 if job.layout.stationary and not job.knowledge.is_narrowed and not job.classes else 3
+        # Pruning a node costs as much as checking ten graphs. It pays sooner where most completions fail.
+        self._leaf = 7 if job.layout.stationary and not job.knowledge.is_narrowed and not job.classes else 4
         self._prune = Machine(partial(pruned, job), self._node_words, self._node_words)
         self._check = Machine(lambda code, ops: job.accepts(code, ops) & 1, self._words)
+        self._symmetry = Symmetry(job.layout.n, plan.movable, job.layout.atoms)
+        self._extensions = self._worthwhile_extensions()
         self._no_room = np.empty((0, self._words), np.uint64)
+        # numba loads or compiles on the first call. Here that is in the caller's thread, where Ctrl-C reaches it.
+        no_nodes = self._prune(np.empty((0, self._node_words), np.uint64))
+        self._check.sift(no_nodes, 0, self._no_room)
+        branch(no_nodes, 0, 0, 0, no_nodes)
 
     def count(self, cube: Cube, deadline: Deadline) -> int:
-        return sum(self._check.sift(nodes, self._leaf, self._no_room) for nodes in self._search(cube, deadline))
+        return sum(
+            self._check.sift(nodes, self._leaf, self._no_room) * len(labellings)
+            for roots, labellings in self._roots(cube)
+            for nodes in self._search(roots, deadline)
+        )
 
     def codes(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
         needed = to_rows(self._job.slots_within(cube.present) if self._job.classes else (), self._words)
-        for nodes in self._search(cube, deadline):
-            found = np.empty(((len(nodes) << self._leaf) + 1, self._words), np.uint64)
-            found = found[: self._check.sift(nodes, self._leaf, found)]
-            for slot in needed:
-                found = found[(found & slot).any(axis=1)]
-            if len(found):
-                yield found
+        for roots, labellings in self._roots(cube):
+            for nodes in self._search(roots, deadline):
+                found = np.empty(((len(nodes) << self._leaf) + 1, self._words), np.uint64)
+                found = found[: self._check.sift(nodes, self._leaf, found)]
+                for slot in needed:
+                    found = found[(found & slot).any(axis=1)]
+                yield from (self._symmetry.relabelled(found, permutation) for permutation in labellings if len(found))
 
-    def _search(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
-        pending = [self._root(cube)]
+    def _search(self, roots: Rows, deadline: Deadline) -> Iterator[Rows]:
+        most = _NODES_A_ROUND << _ATOMS_A_ROUND
+        pending = [roots[start : start + most] for start in reversed(range(0, len(roots), most))]
         while pending:
             deadline.check()
             nodes = self._prune(pending.pop())
@@ -55,14 +70,36 @@ class KernelEngine:
             for start in reversed(range(0, len(nodes), _NODES_A_ROUND)):
                 parents = nodes[start : start + _NODES_A_ROUND]
                 children = np.empty((len(parents) << _ATOMS_A_ROUND, self._node_words), np.uint64)
-                if count := kernel.branch(parents, self._words, self._leaf, _ATOMS_A_ROUND, children):
+                if count := branch(parents, self._words, self._leaf, _ATOMS_A_ROUND, children):
                     pending.append(children[:count])
 
-    def _root(self, cube: Cube) -> Rows:
-        width, present = 64 * self._words, cube.present
-        chosen, needed = (0, present) if self._job.classes else (present, 0)
-        chosen |= self._plan.always
-        excluded = cube.decided & ~present | self._plan.never
-        undecided = first_bits(len(self._job.layout.atoms)) & ~chosen & ~excluded
-        roots = [] if chosen & excluded else [chosen | undecided << width | needed << 2 * width]
-        return to_rows(roots, self._node_words)
+    def _roots(self, cube: Cube) -> Iterator[tuple[Rows, list[int]]]:
+        """Nodes to search, with the relabellings that make their graphs all of the cube's.
+
+        The sparse cubes are both the largest and the most symmetric, so such a cube is split once more.
+        """
+        chosen, needed = (0, cube.present) if self._job.classes else (cube.present, 0)
+        absent = cube.decided & ~cube.present | self._plan.never
+        stabilizer = self._symmetry.orbit(cube.present)[1] if len(self._extensions) > 1 else []
+        extensions = self._extensions if stabilizer else self._extensions[:1]
+        open_atoms = first_bits(len(self._job.layout.atoms)) & ~chosen & ~absent
+        present, always, excluded, undecided, pairs = to_rows(
+            [chosen, self._plan.always, absent, open_atoms & ~self._plan.always, needed], self._words
+        )
+        block = np.bitwise_or.reduce(extensions)
+        for choices, labellings in self._symmetry.orbits(extensions, stabilizer) if stabilizer else [(extensions, [0])]:
+            codes = choices | present | always & ~block
+            codes = codes[~(codes & excluded | always & ~codes).any(axis=1)]
+            parts = [codes, undecided & ~block, pairs][: self._node_words // self._words]
+            yield np.hstack([np.broadcast_to(part, codes.shape) for part in parts]), labellings
+
+    def _worthwhile_extensions(self) -> Rows:
+        """Each way to decide the next block of atoms; or just the empty one, if sorting those by orbit would not pay."""
+        extensions = to_rows([0], self._words)
+        block = [] if self._job.classes else next_block(self._job, self._plan.decided)
+        ways = math.prod(map(len, block))
+        most = _MOST_NARROWED_ROOTS if self._job.knowledge.is_narrowed else _MOST_ROOTS
+        if ways <= most and 1000 * ways * len(self._symmetry) ** 2 < 10 ** size.digits(self._job):
+            for options in block:
+                extensions = (to_rows(options, self._words)[:, None] | extensions).reshape(-1, self._words)
+        return extensions

@@ -99,6 +99,12 @@ def plan_for(job: Job, deadline: Deadline) -> Plan:
     return Plan(decided, tuple(cubes), movable, always, never)
 
 
+def next_block(job: Job, decided: int) -> list[list[int]]:
+    """What can be present at each undecided pair of the first block that has any."""
+    undecided = ([options for options in block.values() if not options[-1] & decided] for block in _blocks(job))
+    return next(filter(None, undecided), [])
+
+
 def _enough_cubes(job: Job) -> float:
     """Enough to spread the work and to make symmetric cubes rare, and too few for the solver to be felt."""
     graphs_a_cube = (2e4 if job.classes else 2e5) if size.uses_kernel(job) else 200

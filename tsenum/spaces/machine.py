@@ -2,23 +2,20 @@
 
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from tsenum.spaces import kernel
-from tsenum.spaces.lanes import CHUNK, LANES, WORDS
-from tsenum.spaces.program import trace
+from tsenum.spaces.kernel.compiler import ALL
+from tsenum.spaces.kernel.execution import Memory, evaluate
+from tsenum.spaces.kernel.lanes import CHUNK, LANES, WORDS
+from tsenum.spaces.kernel.search import sift
+from tsenum.spaces.kernel.specialization import Scratch
+from tsenum.spaces.kernel.text import spell
+from tsenum.spaces.program import Program, trace
 from tsenum.spaces.rows import Function, Rows
-from tsenum.spaces.wires import ONE
+from tsenum.spaces.wires import FIRST_INPUT, ONE
 
 _CACHE_LINE = 64
-
-
-class _Memory(NamedTuple):
-    block: Rows
-    registers: Rows
-    plane: Rows
 
 
 class Machine:
@@ -31,22 +28,29 @@ class Machine:
 
     def __call__(self, rows: Rows) -> Rows:
         results = np.empty((len(rows), self._output_words), np.uint64)
-        products, sections, outputs, _ = self.program
-        kernel.evaluate(products, sections, outputs, *self._memory(), np.ascontiguousarray(rows), results)
+        evaluate(self.program, self._memory(), np.ascontiguousarray(rows), results)
         return results
 
     def sift(self, nodes: Rows, leaf: int, found: Rows) -> int:
-        """See `kernel.sift`. The function's lowest bit is its verdict."""
-        products, sections, outputs, _ = self.program
-        block, registers, _ = self._memory()
-        return kernel.sift(products, sections, int(outputs[0]), block, registers, nodes, leaf, found)
+        """See `kernel.search.sift`. The function's lowest bit is its verdict."""
+        return sift(self.program, self._memory(), nodes, leaf, found)
 
-    def _memory(self) -> _Memory:
+    def _memory(self) -> Memory:
         if not hasattr(self._of_thread, "memory"):
-            registers = _aligned(self.program.registers, WORDS)
-            registers[ONE] = kernel.ALL
-            self._of_thread.memory = _Memory(_aligned(self._input_words, LANES), registers, _aligned(1, LANES))
-        memory: _Memory = self._of_thread.memory
+            sources = FIRST_INPUT + 64 * self._input_words
+            wires = max(sources, int(self.program.products[:, 3].max(initial=0)) + 1)
+            # Room for the worst case. Only the few hundred registers that are used ever get memory.
+            registers = _aligned(sources + np.count_nonzero(self.program.products[:, 2]), WORDS)
+            registers[ONE] = ALL
+            self._of_thread.memory = Memory(
+                Program(*map(np.copy, self.program)),
+                Scratch(*np.zeros((3, wires + 3), np.uint32)),
+                np.zeros((self._input_words, 2), np.uint64),
+                _aligned(self._input_words, LANES),
+                registers,
+                _aligned(1, LANES),
+            )
+        memory: Memory = self._of_thread.memory
         return memory
 
 
@@ -66,7 +70,7 @@ class Speller:
         most = len(rows) * int(self._lengths.sum()) + CHUNK
         if len(self._text) < most:
             self._text = np.empty(most, np.uint8)
-        return self._text[: kernel.spell(rows, self._pieces, self._lengths, self._overlap, self._text)].data
+        return self._text[: spell(rows, self._pieces, self._lengths, self._overlap, self._text)].data
 
 
 def _aligned(rows: int, columns: int) -> Rows:

@@ -18,7 +18,7 @@ from tsenum.theory.properties import Window
 
 
 def pruned(job: Job, node: Mask, ops: Algebra) -> Mask:
-    """The node with fewer open atoms, or marked dead as `kernel.open_count` describes.
+    """The node with fewer open atoms, or marked dead as `kernel.search.open_count` describes.
 
     A node is the chosen atoms, the open atoms and, for classes, the atoms of the pairs that must be adjacent.
     """

@@ -93,7 +93,7 @@ class Records:
     def speller(
         self, head: str, piece: Callable[[Edge], str], tail: str, overlap: int
     ) -> Callable[[Rows], Iterator[memoryview]]:
-        """A function from records to a line of text for each, as `kernel.spell` describes."""
+        """A function from records to a line of text for each, as `kernel.text.spell` describes."""
         from tsenum.spaces.machine import Speller
 
         spell = Speller(head, [piece(edge) for edge in self.edges], tail, overlap)

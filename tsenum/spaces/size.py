@@ -21,7 +21,7 @@ _EAGER_VERTICES = 12
 _KERNEL_VERTICES = 26
 KERNEL_LIMIT = f"the compiled check takes up to {_KERNEL_VERTICES} vertices and 64 pairs with a choice of edge"
 _LONGEST_RUN_SECONDS = 1200
-_SECONDS_A_GRAPH = {"count": 8e-9, "classes": 4e-7, "store": 2e-8, "print": 3e-7, "sat": 4e-4, "cp-sat": 1e-2}
+_SECONDS_A_GRAPH = {"count": 8e-9, "classes": 4e-7, "store": 1e-8, "print": 3e-7, "sat": 4e-4, "cp-sat": 1e-2}
 MOST_PLAIN_CHECKS = _LONGEST_RUN_SECONDS / _SECONDS_A_GRAPH["sat"]
 
 # The number of graphs is close to this power of the number of patterns, wherever both are known.

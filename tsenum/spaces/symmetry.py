@@ -1,6 +1,6 @@
 """Relabelling the series."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -70,10 +70,17 @@ class Symmetry:
     def orbit(self, mask: int) -> tuple[list[int], list[int]]:
         """One permutation for each distinct image of a mask, and those but the identity that leave it unchanged."""
         images = to_masks(np.bitwise_or.reduce(self._images[:, members(mask)], axis=1))
-        first_with: dict[int, int] = {}
-        for permutation, image in enumerate(images):
-            first_with.setdefault(image, permutation)
-        return list(first_with.values()), [k for k, image in enumerate(images) if k and image == mask]
+        return _distinct(images, range(len(self))), [k for k, image in enumerate(images) if k and image == mask]
+
+    def orbits(self, rows: Rows, among: Sequence[int]) -> Iterator[tuple[Rows, list[int]]]:
+        """The least row of each orbit under a subgroup, in batches, each with the permutations that restore its orbits."""
+        rows = self.only_least(rows, among)
+        images = np.stack([self.relabelled(rows, permutation) for permutation in (0, *among)], axis=1)
+        # Rows that the same permutations leave unchanged have their distinct images under the same permutations.
+        unchanged = np.packbits((images == rows[:, None]).all(axis=2), axis=1)
+        _, examples, kinds = np.unique(unchanged.view(f"V{unchanged.shape[1]}"), return_index=True, return_inverse=True)
+        for kind, example in enumerate(examples):
+            yield rows[kinds.ravel() == kind], _distinct(to_masks(images[example]), (0, *among))
 
     def _byte_tables(self, permutation: int) -> list[tuple[int, Rows]]:
         if permutation not in self._tables:
@@ -83,6 +90,13 @@ class Symmetry:
                 tables[:, 1 << bit : 2 << bit] = tables[:, : 1 << bit] | bit_images[:, bit, None]
             self._tables[permutation] = [(byte, table) for byte, table in enumerate(tables) if table[-1].any()]
         return self._tables[permutation]
+
+
+def _distinct(images: Iterable[int], permutations: Iterable[int]) -> list[int]:
+    first_with: dict[int, int] = {}
+    for image, permutation in zip(images, permutations, strict=True):
+        first_with.setdefault(image, permutation)
+    return list(first_with.values())
 
 
 class Relabellings:

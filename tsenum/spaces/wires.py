@@ -8,6 +8,7 @@ from tsenum.theory.algebra import members
 Wire = int
 ZERO: Wire = 0
 ONE: Wire = 1
+FIRST_INPUT: Wire = 2
 
 
 class Kind(IntEnum):
@@ -23,7 +24,7 @@ class Circuit:
 
     def __init__(self, inputs: int) -> None:
         self.inputs = inputs
-        self.gates: list[tuple[Kind, Wire, Wire]] = [(Kind.SOURCE, ZERO, ZERO)] * (2 + inputs)
+        self.gates: list[tuple[Kind, Wire, Wire]] = [(Kind.SOURCE, ZERO, ZERO)] * (FIRST_INPUT + inputs)
         #: The gates `start .. stop` repeat until no state grows by the wire that it is paired with.
         self.loops: list[tuple[int, int, dict[Wire, Wire]]] = []
         self._known: dict[tuple[Kind, Wire, Wire], Wire] = {}
