@@ -1,0 +1,139 @@
+"""The gallery: a Markdown page with the smallest example of each claim, and its pictures."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+
+from tsenum.classes.dpags import dpag
+from tsenum.deadline import Deadline
+from tsenum.drawing import Panel, draw
+from tsenum.drawing.evidence import differences
+from tsenum.errors import DisagreementError, InputError
+from tsenum.graphs import TsDag, WindowGraph, default_names
+from tsenum.reports import gallery_content as content
+from tsenum.reports.gallery_content import Item
+from tsenum.searching.evidence import Exhibit, evidence_for
+from tsenum.searching.parsing import parse_claim
+from tsenum.searching.smallest import search, search_count, spell_sizes
+from tsenum.searching.subjects import Subject
+from tsenum.theory.marginalization import stationarify
+from tsenum.theory.masks import mixed_of
+
+PAGE = "README.md"
+_SIGNATURE = "<!-- Written by `tsenum gallery`, which replaces this page and its pictures. -->"
+_QUESTION_VERTICES = 7
+
+
+def gallery(out: str | PathLike[str]) -> list[Path]:
+    """Write the gallery into a folder that is new, empty or holds an earlier gallery. Gives the files, page first."""
+    folder = Path(out)
+    _check_folder(folder)
+    files = _Page().files()
+    earlier = _earlier_page(folder)
+    for name in files:
+        path = folder / name
+        if path.is_symlink() or (path.exists() and name != PAGE and f"({name})" not in earlier):
+            raise InputError(f"{path} is not part of the gallery there, and would be overwritten; move it away")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    return [folder / name for name in files]
+
+
+def panels_of(evidence: Sequence[Exhibit]) -> list[Panel]:
+    """Evidence as panels, each ts-DAG with the window of the first graph."""
+    tau = evidence[0].graph.tau if isinstance(evidence[0].graph, WindowGraph) else None
+    return [Panel(*exhibit, tau=tau if isinstance(exhibit.graph, TsDag) else None) for exhibit in evidence]
+
+
+def _check_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    if (
+        folder.exists()
+        and any(not path.name.startswith(".") for path in folder.iterdir())
+        and not _earlier_page(folder)
+    ):
+        raise InputError(f"{folder} holds something other than a gallery; choose a new or empty folder")
+
+
+def _earlier_page(folder: Path) -> str:
+    text = (folder / PAGE).read_text(encoding="utf-8-sig", errors="replace") if (folder / PAGE).is_file() else ""
+    return text if text.startswith(_SIGNATURE) else ""
+
+
+class _Page:
+    def __init__(self) -> None:
+        self._pictures: dict[str, str] = {}
+        self._overview = ["| Example | n | tau | Edges | Graphs of that size |", "|---|---|---|---|---|"]
+
+    def files(self) -> dict[str, str]:
+        body = []
+        for section in content.SECTIONS:
+            body += [f"## {section.heading}", section.text]
+            body += [block for item in section.items for block in self._item(item)]
+        head = [_SIGNATURE, "# Gallery", content.INTRODUCTION, "\n".join(self._overview)]
+        return {PAGE: "\n\n".join(filter(None, [*head, *body, *_question()])) + "\n", **self._pictures}
+
+    def _item(self, item: Item) -> Iterator[str]:
+        finding = search(item.claim)
+        if (graph := finding.graph) is None:
+            raise DisagreementError(f"the gallery's claim {item.claim} has no example")
+        n, tau = len(graph.series), graph.tau
+        count = search_count(item.claim, n, tau)
+        self._overview.append(f"| {_link(item.heading)} | {n} | {tau} | {len(graph.edges)} | {count:,} |")
+        yield f"### {item.heading}"
+        yield item.text
+        yield self._picture(item.name, item.heading.replace("`", ""), panels_of(finding.evidence))
+        command = f"tsenum search {shlex.quote(item.claim)}"
+        session = [f"$ {command}", *graph.lines(), "...", f"$ {command} --count -n {n} --tau {tau}", str(count)]
+        yield "\n".join(["```console", *session, "```"])
+        if item.figure:
+            yield item.figure_text
+            figure = WindowGraph(default_names(2), 1, item.figure.split(";"))
+            if figure != graph:
+                yield self._picture(f"{item.name}-paper", "The paper's example", _figure_panels(item, figure))
+
+    def _picture(self, name: str, description: str, panels: list[Panel]) -> str:
+        self._pictures[f"{name}.svg"] = draw(panels, columns=3).svg()
+        return f"![{description}]({name}.svg)"
+
+
+def _link(heading: str) -> str:
+    anchor = "".join(char for char in heading.lower().replace(" ", "-") if char.isalnum() or char in "-_")
+    return f"[{heading}](#{anchor})"
+
+
+def _figure_panels(item: Item, figure: WindowGraph) -> list[Panel]:
+    parsed, subject = parse_claim(item.claim), Subject(mixed_of(figure), figure.series, Deadline())
+    if not subject.holds(parsed.claim):
+        raise DisagreementError(f"{figure} does not satisfy {item.claim}")
+    if item.figure == content.FIGURE_10:
+        return _figure_10(figure)
+    return panels_of(evidence_for(subject, *parsed).exhibits)
+
+
+def _figure_10(graph: WindowGraph) -> list[Panel]:
+    """Each DPAG has those edges set off that its knowledge orients beyond the one before."""
+    panels = []
+    for start, title, knowledges in (
+        (graph, "ts-DMAG", {"repeating-orientations": "A_to", "repeating-ancestry": "A_ta", "ts-dmag": "A_D"}),
+        (stationarify(graph), "Stationarified", {"repeating-orientations": "A_to", "ts-dmag": "A_D^stat"}),
+    ):
+        weaker = dpag(start, knowledge="dmag")
+        panels += [Panel(start, title), Panel(weaker, "Its conventional DPAG")]
+        for knowledge, name in knowledges.items():
+            stronger = dpag(start, knowledge=knowledge)
+            panels.append(Panel(stronger, f"Under {name}", differences(stronger, weaker)))
+            weaker = stronger
+    return panels
+
+
+def _question() -> list[str]:
+    finding = search(content.QUESTION_CLAIM, max_vertices=_QUESTION_VERTICES)
+    if finding:
+        raise DisagreementError(f"{finding.graph} contradicts the proof in the gallery")
+    command = f"$ tsenum search {content.QUESTION_CLAIM} --max-vertices {_QUESTION_VERTICES}"
+    session = f"```console\n{command}\nNothing found. Exhausted: {spell_sizes(finding.exhausted)}.\n```"
+    return [f"### {content.QUESTION_HEADING}", content.QUESTION, session, content.PROOF]

@@ -1,0 +1,182 @@
+"""What the gallery shows and says. Every graph and number on its page is computed from this."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from tsenum.theory.knowledge import Space
+
+
+class Item(NamedTuple):
+    """A search. With a `figure`, the paper's own example is shown too: the graph of two series with these edges."""
+
+    name: str
+    heading: str
+    claim: str
+    text: str
+    figure: str = ""
+    figure_text: str = ""
+
+
+class Section(NamedTuple):
+    heading: str
+    text: str
+    items: tuple[Item, ...]
+
+
+INTRODUCTION = """\
+For each claim: the smallest graph that satisfies it, by vertices, then edges, then series; how many labelled graphs
+of that size do; and the command. Add `--draw OUT` to a command for its picture as SVG, PDF, PNG or TikZ.
+
+The *image* of a graph is the ts-DMAG of its canonical ts-DAG, and by Theorem 1 a graph is a ts-DMAG exactly if it
+equals its image. Numbers of figures and results are those of the first arXiv version of the paper that the
+project's README cites. **The paper's figures appear here as reconstructions** from its prose, not as copies of its
+drawings."""
+
+_GAP_TEXTS = (
+    "An edge points back in time.",
+    "Two copies of one pair carry different edges.",
+    "The edges that repeat agree, but a vertex is an ancestor at one shift and not at another.",
+    "An edge has no copy one step earlier.",
+    "A separation holds at one shift and not at another.",
+    "Every necessary condition holds, and still no ts-DAG gives this graph.",
+)
+
+
+def _gap(wider: Space, narrower: Space, text: str) -> Item:
+    claim = f"{wider} and not {narrower}".replace("-", "_")
+    return Item(f"not-{narrower}", f"`{wider}`, but not `{narrower}`", claim, text)
+
+
+FIGURE_10 = "X1[t-1] <-> X2[t-1]; X1[t-1] --> X1[t]; X2[t-1] --> X1[t]; X2[t-1] <-> X2[t]"
+
+SECTIONS = (
+    Section(
+        "The necessary conditions are not sufficient",
+        "These graphs meet Props. 2.7 and 3.4, and differ from their images.",
+        (
+            Item(
+                "image-smaller",
+                "The image is a proper subgraph",
+                "image_smaller",
+                "An older edge explains itself: only that edge, hidden, would join its own later copy.",
+                "X1[t-1] <-> X2[t-1]; X1[t-1] --> X1[t]; X2[t-1] --> X2[t]",
+                "**Figs. 8a-c and 9.** This is one of two graphs that fit Example 3.22; in the other, the two directed "
+                "edges cross between the series. The graph and its image have the same stationarification, as the "
+                "two graphs of Fig. 9 do.",
+            ),
+            Item(
+                "image-larger",
+                "The image is a proper supergraph",
+                "image_larger",
+                "Repeated into the past, the edges form an inducing path between two vertices that are not adjacent.",
+                "X1[t-1] --> X2[t-1]; X1[t] --> X2[t]; X2[t-1] --> X2[t]; X1[t-1] <-> X1[t]",
+                "**Fig. 8d-f.** The one graph that fits Examples 3.23 and 4.9.",
+            ),
+        ),
+    ),
+    Section(
+        "More knowledge orients more",
+        "A_to is time order with repeating orientations, and A_ta with repeating ancestral relationships. The "
+        "ts-DPAG uses A_D: that the graph is a ts-DMAG.",
+        (
+            Item(
+                "ancestry-orients-more",
+                "A_ta orients more than A_to",
+                "ancestry_orients_more",
+                "An older edge that does not repeat takes its mark from ancestry one step later (Fig. 10c, d).",
+            ),
+            Item(
+                "stationarifying-loses",
+                "Stationarifying loses marks",
+                "stationarifying_loses",
+                "The edge that stationarifying removes is the one that orients the others (Fig. 10e, i).",
+                FIGURE_10,
+                "**Fig. 10.** No graph fits Example 4.7 as printed. This one fits after three corrections: the edge "
+                "meant in c) is `X2[t-1] <-> X2[t]`; the edge meant in h) is `X2[t-1] o-> X2[t]`; and it is h), not "
+                "g), that agrees with i).",
+            ),
+            Item(
+                "ts-dag-orients-more",
+                "A_D orients more than A_ta",
+                "ts_dag_orients_more",
+                "With the other mark the graph would be that of Fig. 8d, which is not a ts-DMAG.",
+                "X1[t-1] --> X2[t-1]; X1[t] --> X2[t]; X2[t-1] --> X2[t]; X1[t-1] --> X1[t]",
+                "**Fig. 11** is this graph, the one that fits Example 4.9.",
+            ),
+        ),
+    ),
+    Section(
+        "The window matters",
+        "The prose does not fix the graphs of Figs. 2, 12 and 13. These are the smallest that show their claims.",
+        (
+            Item(
+                "edges-not-repeating",
+                "A ts-DMAG need not have repeating edges",
+                "edges_not_repeating",
+                "The hidden past confounds the oldest step, and not the later ones (Example 2.8).",
+            ),
+            Item(
+                "window-removes-edge",
+                "A longer window removes an edge",
+                "window_removes_edge",
+                "One more observed step holds the vertex that separates the pair (Fig. 12).",
+            ),
+            Item(
+                "window-orients-more",
+                "A longer window orients more",
+                "window_orients_more",
+                "One more observed step makes a triple of what was a single edge (Fig. 13).",
+            ),
+        ),
+    ),
+    Section(
+        "A graph in each gap between neighbouring spaces",
+        "Each space lies inside the one before it. As Fig. 3 does, these show that no two are the same.",
+        tuple(_gap(*spaces, text) for spaces, text in zip(pairwise(Space), _GAP_TEXTS, strict=True)),
+    ),
+    Section(
+        "Not in the paper",
+        "",
+        (
+            Item(
+                "image-neither",
+                "The image is neither a subgraph nor a supergraph",
+                "image_neither",
+                "Both faults of Fig. 8 in one graph: the image lacks one edge and adds another.",
+            ),
+        ),
+    ),
+)
+
+QUESTION_HEADING = "A graph that is equivalent to a ts-DMAG can fail only as Fig. 8d does"
+QUESTION_CLAIM = "equivalent_image_lacks_edge"
+QUESTION = """\
+Let a graph meet A_ta and be Markov equivalent to a ts-DMAG. Such graphs make the difference between A_ta and A_D.
+Can its image lack one of its edges?"""
+
+PROOF = """\
+There is none of any size. The argument below has not been refereed; the search does not rely on it.
+
+Let M meet A_ta and be Markov equivalent to the ts-DMAG N. Call a graph *between* if it contains stat(M) and is a
+subgraph of M. For a DMAG G, let F(G) be the graph whose oldest tau steps are the marginal DMAG of the latest tau steps
+of G, moved one step back, and whose edges that end at t are those of G. So F adds one hidden step of the past. Put
+G_0 = stat(M), H_0 = stat(N), G_k+1 = F(G_k) and H_k+1 = F(H_k).
+
+1. *stat(M) has the ancestry of M.* M has the adjacencies of N, so each of its edges that end at t repeats. Shift a
+   directed path's ends so that it ends at t: its last edge then repeats, and induction does the rest. So every graph
+   between, and the image of M, has the ancestry of M, and their shared edges have the same marks. Likewise for N.
+2. *The H_k reach N.* Cut the canonical ts-DAG of N off k steps before the window. Its DMAG on the window lies
+   between stat(N) and N, and marginalizations compose, so it is H_k. Every inducing path is finite, so by Theorem 1
+   H_k = N for some k.
+3. *Each G_k is between, and is Markov equivalent to H_k.* For k = 0 that is Lemma 4.5. If it holds for k, the oldest
+   tau steps of G_k+1 and H_k+1 are equivalent DMAGs, as marginals of equivalent ones. So the two graphs have the same
+   adjacencies, all of which N and hence M has, and G_k+1 is between. An inducing path between non-adjacent vertices
+   would lie in the oldest tau steps or be one of M, so G_k+1 is maximal. Now take an unshielded triple, or a path that
+   is discriminating in both graphs. If its ends are not adjacent in M, it is one of M and N too, which agree on
+   whether it has a collider. If they are, both ends are before t. Then either the vertex in question is at t, and is
+   a collider in both by time order, or the whole path lies in the oldest tau steps. So the two graphs are equivalent.
+4. *The image of M contains each G_k.* Cut the canonical ts-DAG of M off k steps before the window, and call its DMAG
+   on the window I_k. It contains stat(M), and the oldest tau steps of I_k+1 are those of F(I_k). With the ancestry
+   fixed, more edges only give more inducing paths, so by induction I_k contains G_k, and the image contains I_k.
+
+By 2 and 3, G_k = M for some k, and by 4 the image contains M."""

@@ -1,0 +1,93 @@
+"""Horn rules made exact, so that what they derive can be required as well as forbidden.
+
+Horn clauses let a derived variable be true without cause. Two more kinds of clause remove that freedom, as in
+answer set solving. *Completion:* a variable is true only if one of its rules applies. *Loop formulas* (Lin and
+Zhao 2004): variables that only support one another need a rule from outside their set. There are exponentially
+many of those, so each is added when a model breaks it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tsenum.encoding.formula import TRUE, Formula, Literal
+from tsenum.solvers import Model
+
+
+def is_true(literal: Literal, model: Model) -> bool:
+    return literal == TRUE if abs(literal) == TRUE else model[abs(literal) - 1] == literal
+
+
+class LeastModel:
+    """Copies a `program` of nothing but derived variables into a formula. Its variable k is `inputs[k - 1]`."""
+
+    def __init__(self, formula: Formula, program: Formula, inputs: Sequence[Literal]) -> None:
+        self._formula, self._program = formula, program
+        self._copies = list(inputs)
+        self._rules: dict[Literal, list[tuple[Literal, list[Literal]]]] = {}
+        self._copied_clauses = 0
+
+    def literal(self, derived: Literal) -> Literal:
+        """The formula's literal for one of the program's."""
+        clauses = self._program.clauses
+        heads = [self._formula.fresh("least") for _ in range(len(self._copies), len(self._program.variables))]
+        self._copies += heads
+        self._rules |= {head: [] for head in heads}
+        for head, *negated in clauses[self._copied_clauses :]:
+            body = [self._copies[-literal - 1] for literal in negated]
+            self._rules[self._copies[head - 1]].append((self._formula.all_of(body), body))
+        self._copied_clauses = len(clauses)
+        for head in heads:
+            applying = [applies for applies, _ in self._rules[head]]
+            self._formula.add(-head, *applying)
+            for applies in applying:
+                self._formula.add(-applies, head)
+        return derived if abs(derived) == TRUE else self._copies[derived - 1]
+
+    def rule_out_loops(self, model: Model) -> bool:
+        """Add a loop formula that the model breaks for each loop that supports itself; say if there was any."""
+        needs = self._unfounded(model)
+        done: set[Literal] = set()
+        for start in needs:
+            if start not in done:
+                loop = _reachable(start, needs)
+                if loop.isdisjoint(done):
+                    self._require_outside_support(loop)
+                done |= loop
+        return bool(needs)
+
+    def _unfounded(self, model: Model) -> dict[Literal, list[Literal]]:
+        """The variables that are true without cause, each with one such that each of its applying rules needs."""
+        applying = {
+            head: [body for applies, body in rules if is_true(applies, model)]
+            for head, rules in self._rules.items()
+            if model[head - 1] > 0
+        }
+        users = defaultdict(list)
+        for head, bodies in applying.items():
+            for needed in {literal for body in bodies for literal in body}:
+                users[needed].append(head)
+        pending = list(applying)
+        while pending:
+            head = pending.pop()
+            if any(applying.keys().isdisjoint(body) for body in applying.get(head, ())):
+                del applying[head]
+                pending += users[head]
+        needs = {head: [next(k for k in body if k in applying) for body in bodies] for head, bodies in applying.items()}
+        # The variables that depend on fewest others come first: the loops themselves, not what follows from them.
+        return dict(sorted(needs.items(), key=lambda item: len(_reachable(item[0], needs))))
+
+    def _require_outside_support(self, loop: set[Literal]) -> None:
+        supported = self._formula.fresh("supported")
+        outside = {applies for head in loop for applies, body in self._rules[head] if loop.isdisjoint(body)}
+        self._formula.add(-supported, *sorted(outside))
+        for head in sorted(loop):
+            self._formula.add(-head, supported)
+
+
+def _reachable(start: Literal, needs: dict[Literal, list[Literal]]) -> set[Literal]:
+    reached, pending = {start}, [start]
+    while pending:
+        fresh = set(needs[pending.pop()]) - reached
+        reached |= fresh
+        pending += fresh
+    return reached

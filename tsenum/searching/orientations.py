@@ -1,0 +1,139 @@
+"""Markov classes with no solver: try the orientations of a skeleton, and keep those that pass the plain checks.
+
+The time is exponential in the edges, which suits the small graphs that a search returns. It shares no step with
+`classes/`, so it is a second opinion on each DPAG that a result rests on.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+
+from tsenum.deadline import Deadline
+from tsenum.graphs import Edge, Mark, WindowGraph
+from tsenum.theory.algebra import members
+from tsenum.theory.equivalence import triples_with_order
+from tsenum.theory.knowledge import Space, in_space
+from tsenum.theory.marginalization import canonical_links, image_of, reproduces
+from tsenum.theory.masks import Mixed, mixed_of, numbering
+from tsenum.theory.properties import Window
+
+Pair = tuple[int, int]
+#: Whether an edge has a head at its higher number, and at its lower number.
+Heads = tuple[bool, bool]
+
+
+def class_key(graph: Mixed) -> Hashable:
+    """Equal for two DMAGs exactly if they are Markov equivalent."""
+    return tuple(graph.adjacent()), tuple(triples_with_order(graph).colliders.values())
+
+
+def heads_of(graph: Mixed) -> list[int]:
+    """For each vertex, the neighbours whose edge has a head at it."""
+    return [parents | siblings for parents, siblings in zip(*graph, strict=True)]
+
+
+def with_circles(graph: WindowGraph, varying: list[int]) -> WindowGraph:
+    """The graph with a circle at v on its edge to each vertex in `varying[v]`."""
+    names = numbering(graph.series)
+
+    def circled(edge: Edge) -> Edge:
+        u, v = names.number(edge.left), names.number(edge.right)
+        left = Mark.CIRCLE if varying[u] >> v & 1 else edge.left_mark
+        return Edge(edge.left, left, Mark.CIRCLE if varying[v] >> u & 1 else edge.right_mark, edge.right)
+
+    return WindowGraph.from_canonical(graph.series, graph.tau, tuple(map(circled, graph.edges)), graph.stationary)
+
+
+def plain_dpag(graph: WindowGraph, knowledge: Space, deadline: Deadline) -> WindowGraph:
+    """Def. 4.1: a mark is a circle if some equivalent graph that meets the knowledge has the other mark."""
+    window = Window(mixed_of(graph), len(graph.series))
+    search = Orientations(window, knowledge, deadline, stationary=graph.stationary)
+    heads, varying = heads_of(window.graph), [0] * window.size
+    for (u, v), *_ in search.groups:
+        for end, other in ((u, v), (v, u)):
+            if not varying[end] >> other & 1 and (witness := search.member(end, other)):
+                varying = [row | a ^ b for row, a, b in zip(varying, heads, heads_of(witness), strict=True)]
+    return with_circles(graph, varying)
+
+
+class Orientations:
+    """A depth-first search among the graphs that are equivalent to a DMAG and lie in a space."""
+
+    def __init__(self, window: Window, space: Space, deadline: Deadline, *, stationary: bool = False) -> None:
+        self._window, self._space, self._deadline, self._stationary = window, space, deadline, stationary
+        self._heads = heads_of(window.graph)
+        self._verdicts: dict[tuple[int, ...], Mixed | None] = {}
+        groups: dict[Pair, list[Pair]] = defaultdict(list)
+        for v, row in enumerate(window.adjacent):
+            shift = v // window.n * window.n if space.within(Space.REPEATING_ORIENTATIONS) else 0
+            for u in members(row >> v << v):
+                groups[u - shift, v - shift].append((u, v))
+        #: The pairs that must carry the same edge.
+        self.groups = list(groups.values())
+
+    def member(self, end: int | None = None, other: int = 0) -> Mixed | None:
+        """One such graph, if there is any; given a mark, one in which it is not as in the DMAG."""
+        choices = {tuple(group): list(self._choices(group, end, other)) for group in self.groups}
+        order, touched = [], set[int]() if end is None else {end, other}
+        while choices:
+            # Forced groups first, then those next to the groups so far, so that a dead end shows early.
+            group = min(choices, key=lambda g: (len(choices[g]) > 1, all(map(touched.isdisjoint, g))))
+            order.append((group, choices.pop(group)))
+            touched.update(*group)
+        return self._complete(order, [0] * self._window.size, [0] * self._window.size)
+
+    def _choices(self, group: list[Pair], end: int | None, other: int) -> Iterator[Heads]:
+        (u, v), n = group[0], self._window.n
+        present = bool(self._heads[u] >> v & 1), bool(self._heads[v] >> u & 1)
+        for heads in dict.fromkeys([present, (True, True), (False, True), (True, False)]):
+            points_back = not heads[1] and u // n > v // n and self._space.within(Space.TIME_ORDERED)
+            kept = [(end, other) == mark and heads[k] == present[k] for k, mark in enumerate([(u, v), (v, u)])]
+            if not points_back and not any(kept):
+                yield heads
+
+    def _complete(
+        self, order: list[tuple[tuple[Pair, ...], list[Heads]]], heads: list[int], tails: list[int]
+    ) -> Mixed | None:
+        self._deadline.check()
+        if not order:
+            if (key := tuple(heads)) not in self._verdicts:
+                self._verdicts[key] = self._if_member(heads, tails)
+            return self._verdicts[key]
+        (group, choices), *rest = order
+        for choice in choices:
+            more_heads, more_tails = heads.copy(), tails.copy()
+            for u, v in group:
+                (more_heads if choice[0] else more_tails)[u] |= 1 << v
+                (more_heads if choice[1] else more_tails)[v] |= 1 << u
+            ends = [mark for u, v in group for mark in ((u, v), (v, u))]
+            if all(self._fits(*mark, more_heads, more_tails) for mark in ends) and (
+                found := self._complete(rest, more_heads, more_tails)
+            ):
+                return found
+        return None
+
+    def _fits(self, b: int, a: int, heads: list[int], tails: list[int]) -> bool:
+        """Whether the mark at b on its edge to a keeps the unshielded triples, and closes no ancestral triangle."""
+        unshielded = self._window.adjacent[b] & ~self._window.adjacent[a] & ~(1 << a)
+        colliding = unshielded & self._heads[b] if self._heads[b] >> a & 1 else 0
+        if tails[b] >> a & 1:
+            return not colliding and not any(tails[a] >> c & heads[b] >> c & 1 for c in members(tails[a]))
+        through = members(tails[b] & heads[a])
+        return not (
+            colliding & tails[b] or unshielded & ~colliding & heads[b] or any(tails[c] >> a & 1 for c in through)
+        )
+
+    @cached_property
+    def _key(self) -> Hashable:
+        return class_key(self._window.graph)
+
+    def _if_member(self, heads: list[int], tails: list[int]) -> Mixed | None:
+        window = self._window
+        parents = window.ops.transpose(tails)
+        graph = Mixed(parents, [row & ~parents[v] for v, row in enumerate(heads)])
+        if self._stationary:
+            links = canonical_links(graph, window.n)
+            is_inside = reproduces(links, image_of(links, window.size // window.n - 1, stationary=True))
+        else:
+            is_inside = in_space(self._space, Window(graph, window.n))
+        return graph if is_inside and class_key(graph) == self._key else None
