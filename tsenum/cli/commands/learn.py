@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+import csv
+from typing import Any
+
+import click
+
+import tsenum
+from tsenum.cli.options import time_limit_option
+from tsenum.cli.output import answer, json_option, print_graph, remark
+from tsenum.cli.refinements import print_refinement
+from tsenum.formats.json_format import to_json
+
+
+def _split(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+    return [name for names in csv.reader(lists, skipinitialspace=True) for name in names]
+
+
+@click.command("learn")
+@click.argument("data")
+@click.option("--tau", type=int, required=True, help="The window is t-tau .. t.")
+@click.option("--alpha", type=float, default=0.01, show_default=True, help="A higher p-value means independence.")
+@click.option("--stationary/--full", default=None, help="Insist on the stationarified graph, or on the full one.")
+@click.option("--repair", is_flag=True, help="If nothing fits, make the fewest changes that help.")
+@click.option("--require", multiple=True, metavar="PATTERN", help="Must hold, as in 'X1[t-1] --> X2[t]'.")
+@click.option("--forbid", multiple=True, metavar="PATTERN", help="Must not hold, as in 'X2 ~> X1'.")
+@click.option("--period", type=float, metavar="STEPS", help="Remove a seasonal cycle of this length.")
+@click.option("--as-is", is_flag=True, help="Keep the values, even if the dates show a seasonal cycle.")
+@click.option("--columns", multiple=True, callback=_split, metavar="A,B", help="Use only these series.")
+@click.option("--drop", multiple=True, callback=_split, metavar="A,B", help="Leave out these columns.")
+@click.option("--names", multiple=True, callback=_split, metavar="A,B", help="Name the series, in order.")
+@click.option("--missing", multiple=True, metavar="MARK", help="One more mark for a missing value.")
+@click.option("--decimal", metavar=".|,", help="The decimal mark, where the numbers do not show it.")
+@click.option("--date-format", metavar="FORMAT", help="The spelling of the dates, as in %d/%m/%Y.")
+@click.option("--max-conditions", type=int, metavar="K", help="Search only separating sets of up to K vertices.")
+@click.option("--oracle", is_flag=True, help="DATA is a ts-DAG, whose exact separations replace the tests.")
+@time_limit_option
+@json_option
+def command(data: str, oracle: bool, as_json: bool, **options: Any) -> None:
+    """The ts-DPAG that a table of measurements shows.
+
+    Runs tsFCI with partial correlations, then `refine` (Algorithm 1). DATA is a CSV file with a column for
+    each series, a .npy array, or - for standard input. Where no ts-DMAG fits the window's older steps, the
+    graph is the stationarified one.
+    """
+    learning = tsenum.learn(tsenum.Oracle(tsenum.read(data)) if oracle else data, **options)
+    for note in learning.notes:
+        remark(note)
+    fields = {
+        "unrefined": to_json(learning.unrefined),
+        "ambiguous": [list(map(str, triple)) for triple in learning.ambiguous],
+        "windows": learning.windows,
+        "tests": learning.tests,
+        "notes": learning.notes,
+    }
+    print_refinement(learning.refinement, as_json, fields)
+    if not learning:
+        if not as_json:
+            print("# The unrefined graph from tsFCI. It is not a ts-DPAG, and some of it is wrong:")
+            print_graph(learning.unrefined, as_json)
+        remark(
+            "No change to the graph helps: the knowledge contradicts itself."
+            if options["repair"]
+            else "--repair finds the fewest changes that make it fit."
+        )
+    answer(bool(learning))

@@ -1,0 +1,159 @@
+"""Algorithm 1: tsFCI on the window, then `refine`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+from tsenum.classes.framing import Patterns
+from tsenum.classes.refinement import Refinement, refine
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError, TimeLimitError
+from tsenum.graphs import Vertex, WindowGraph
+from tsenum.learning.independence import Oracle, as_test
+from tsenum.learning.measurements import measurements
+from tsenum.learning.reading import Names, Reading, listed
+from tsenum.learning.skeleton import Skeleton
+from tsenum.learning.tsfci import Pag, find_adjacencies, oriented
+from tsenum.learning.windows import sample_of
+from tsenum.theory.knowledge import Knowledge
+
+_OLDER_STEPS = (
+    "No ts-DMAG fits the whole window, whose older steps have edges too weak for most samples. "
+    "So the graph is stationarified: it rests on the edges that end at t."
+)
+
+
+@dataclass(frozen=True)
+class Learning:
+    """The answer of `learn`. It is true if there is a `graph`.
+
+    `unrefined` is tsFCI's DPAG, with its `ambiguous` triples, and `refinement` is what `refine` made of it.
+    `notes` say in words what was done to the data and how the tests were read.
+    """
+
+    refinement: Refinement
+    unrefined: WindowGraph
+    ambiguous: tuple[tuple[Vertex, Vertex, Vertex], ...]
+    windows: int | None
+    tests: int
+    notes: tuple[str, ...]
+
+    @property
+    def graph(self) -> WindowGraph | None:
+        return self.refinement.graph
+
+    @property
+    def consistent(self) -> bool:
+        """Whether some ts-DMAG fits `unrefined` with no repair."""
+        return self.refinement.consistent
+
+    def __bool__(self) -> bool:
+        return self.graph is not None
+
+
+def learn(
+    data: Any,
+    tau: int,
+    *,
+    test: Any = None,
+    alpha: float = 0.01,
+    stationary: bool | None = None,
+    max_conditions: int | None = None,
+    repair: bool = False,
+    require: Patterns = (),
+    forbid: Patterns = (),
+    time_limit: float | None = None,
+    period: float | None = None,
+    as_is: bool = False,
+    names: Names | None = None,
+    columns: Names = (),
+    drop: Names = (),
+    date_format: str | None = None,
+    decimal: str | None = None,
+    missing: Iterable[str | float] | str | float = (),
+) -> Learning:
+    """The ts-DPAG on the window t-tau .. t that a table's file, a DataFrame, an array or an `Oracle` shows.
+
+    `test` is `PartialCorrelation()`, one of tigramite's, an `IndependenceTest`, or a function
+    `p_value(x, y, given)`. A p-value above `alpha` counts as independence.
+
+    The older steps of a window have many weak edges, which a finite sample misses. So where no ts-DMAG fits all
+    steps, the graph is the stationarified one, from the edges that end at t. `stationary` True or False insists
+    on one of the two. With `repair`, a graph that does not fit is changed as little as possible.
+
+    A seasonal cycle that the dates show, or one of `period` rows, is removed first, unless `as_is`. The series
+    are the `columns`, or all but those to `drop` and the dates; `names` renames them. `missing` adds to the usual
+    marks for a missing value. `date_format` (as for `strptime`) and `decimal` settle an ambiguous spelling.
+
+    >>> from tsenum import TsDag
+    >>> print(learn(Oracle(TsDag(["A", "B"], ["A[t-1] --> A[t]", "A[t] --> B[t]"])), 1).graph)
+    series: A B; tau: 1; A[t-1] o-> B[t-1]; A[t-1] o-> A[t]; A[t] --> B[t]
+    """
+    deadline, known = Deadline(time_limit), Knowledge(require=require, forbid=forbid)
+    _check_settings(alpha, max_conditions)
+    reading = Reading(listed(names), listed(columns), listed(drop), listed(missing), date_format, decimal)
+    notes: list[str] = []
+    if isinstance(data, Oracle):
+        if test is not None or period is not None or as_is or reading != Reading():
+            raise InputError("an oracle has no data, so it takes no test and no option for reading or seasons")
+        shown = series = data.dag.series
+        p_values, windows = data.on_window(tau), None
+    else:
+        tester, table = as_test(test), measurements(data, reading)
+        sample, notes = sample_of(table, tau, period=period, as_is=as_is)
+        shown, series, p_values, windows = table.series, sample.series, tester.prepare(sample), len(sample.windows)
+    known.validate(series, tau)
+    skeleton = Skeleton(len(series), tau, p_values, alpha, deadline)
+    if not find_adjacencies(skeleton, max_conditions):
+        notes.append(f"Sets of more than {max_conditions} conditions were not searched, so some edges may be spurious.")
+
+    attempts = [bool(stationary)] if stationary is not None or windows is None or not tau else [False, True]
+    for is_stationary in attempts:
+        pag = oriented(skeleton, series, stationary=is_stationary)
+        refinement = _refined(pag, known, deadline, repair=repair and is_stationary == attempts[-1])
+        if refinement:
+            break
+    if is_stationary and not stationary:
+        notes.append(_OLDER_STEPS)
+    if pag.contradicted:
+        notes.append(f"Triples left undecided because clearer tests contradict them: {pag.contradicted}.")
+    refinement, unrefined = _reordered(refinement, shown), _with_order(pag.graph, shown)
+    return Learning(refinement, unrefined, pag.ambiguous, windows, skeleton.tests, tuple(notes))
+
+
+def _check_settings(alpha: float, max_conditions: int | None) -> None:
+    if not isinstance(alpha, Real) or not 0 < alpha < 1:
+        raise InputError(f"alpha must lie between 0 and 1, not {alpha!r}")
+    if max_conditions is not None and (not isinstance(max_conditions, Integral) or max_conditions < 0):
+        raise InputError(f"the most conditions must be a whole number, 0 or more, not {max_conditions!r}")
+
+
+def _refined(pag: Pag, known: Knowledge, deadline: Deadline, *, repair: bool) -> Refinement:
+    """`refine`, in the time that is left."""
+    deadline.check()
+    try:
+        return refine(
+            pag.graph,
+            ambiguous=pag.ambiguous,
+            repair=repair,
+            require=known.require,
+            forbid=known.forbid,
+            time_limit=deadline.seconds and max(deadline.remaining, 1e-6),
+        )
+    except TimeLimitError:
+        # The user should read the limit that they gave.
+        deadline.check()
+        raise
+
+
+def _reordered(refinement: Refinement, series: tuple[str, ...]) -> Refinement:
+    """The user's order of the series comes back only now, so that it cannot choose among repairs that tie."""
+    repairs = refinement.repairs
+    if repairs:
+        repairs = replace(repairs, graphs=tuple(_with_order(graph, series) for graph in repairs.graphs))
+    return replace(refinement, graph=refinement.graph and _with_order(refinement.graph, series), repairs=repairs)
+
+
+def _with_order(graph: WindowGraph, series: tuple[str, ...]) -> WindowGraph:
+    return WindowGraph(series, graph.tau, graph.edges, stationary=graph.stationary)

@@ -1,0 +1,169 @@
+"""Tests of conditional independence, behind one small protocol.
+
+A test answers a batch of questions at once. A question is a row `x, y, given...` of vertex numbers, series i
+at time t - lag being number `lag * n + i`, and its answer is a p-value.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Protocol, runtime_checkable
+
+import numpy
+from numpy.typing import NDArray
+
+from tsenum.errors import InputError
+from tsenum.graphs import Graph
+from tsenum.theory.algebra import members
+from tsenum.theory.marginalization import as_ts_dag, observed_part
+from tsenum.theory.masks import numbering
+
+Floats = NDArray[numpy.float64]
+Questions = NDArray[numpy.intp]
+PValues = Callable[[Questions], Floats]
+
+# Below this share of its variance, what is left of a vertex is rounding error.
+_NOTHING_LEFT = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The complete windows of a table: a row for each, and a column for each vertex number.
+
+    `fitted` parameters were estimated from each series beforehand, to remove its seasonal cycles.
+    """
+
+    series: tuple[str, ...]
+    windows: Floats
+    fitted: int = 0
+
+
+@runtime_checkable
+class IndependenceTest(Protocol):
+    """What `learn` needs of a test."""
+
+    def prepare(self, sample: Sample) -> PValues:
+        """Do the work that all questions share, and return the function that answers them."""
+
+
+@dataclass(frozen=True)
+class PartialCorrelation:
+    """Student's t-test of the partial correlation, for linear links with Gaussian noise.
+
+    The data are read once, for one correlation matrix, so the cost of a question does not grow with them.
+    """
+
+    def prepare(self, sample: Sample) -> PValues:
+        from scipy.special import betainc
+
+        correlation = _correlation(sample)
+
+        def p_values(questions: Questions) -> Floats:
+            # With x and y last, the last row of the Cholesky factor splits what `given` leaves of one of them
+            # into the part that the other explains and the rest.
+            order = questions[:, ::-1]
+            factor = numpy.linalg.cholesky(correlation[order[:, :, None], order[:, None, :]])
+            explained, rest = factor[:, -1, -2] ** 2, factor[:, -1, -1] ** 2
+            freedom = len(sample.windows) - sample.fitted - questions.shape[1]
+            return numpy.asarray(betainc(freedom / 2, 0.5, rest / (explained + rest)))
+
+        return p_values
+
+
+def _correlation(sample: Sample) -> Floats:
+    centred = sample.windows - sample.windows.mean(axis=0)
+    centred /= numpy.abs(centred).max(axis=0)
+    products = centred.T @ centred
+    scale = numpy.sqrt(products.diagonal())
+    correlation: Floats = products / scale / scale[:, None]
+    variances, directions = numpy.linalg.eigh(correlation)
+    if variances[0] < _NOTHING_LEFT:
+        weights = numpy.abs(directions[:, 0])
+        tied = [numbering(sample.series).vertex(int(v)) for v in numpy.flatnonzero(weights > 1e-3 * weights.max())]
+        names = ", ".join(sorted({f"'{vertex.series}'" for vertex in tied}))
+        raise InputError(
+            f"{names}: one value is an exact linear function of others in its window (a copy, a sum or a counter), "
+            "so no independence can be tested; leave out the derived column"
+        )
+    return correlation
+
+
+@dataclass(frozen=True)
+class Oracle:
+    """Exact d-separation in a ts-DAG, which `learn` takes in the place of data: an infinite, faithful sample.
+
+    With `every` K, each K-th step is observed.
+    """
+
+    dag: Graph
+    every: int = 1
+
+    def __post_init__(self) -> None:
+        as_ts_dag(self.dag)
+
+    def on_window(self, tau: int) -> PValues:
+        """1 where the vertices are separated, else 0. All walks of a batch advance together."""
+        graph = observed_part(as_ts_dag(self.dag), tau, self.every)
+        size = len(graph.parents)
+        parents, siblings = numpy.zeros((2, size, size), numpy.float32)
+        for matrix, table in zip((parents, siblings), graph, strict=True):
+            for vertex, row in enumerate(table):
+                matrix[vertex, list(members(row))] = 1
+
+        def p_values(questions: Questions) -> Floats:
+            rows = numpy.arange(len(questions))
+            given, by_tail, by_head = numpy.zeros((3, len(questions), size), bool)
+            given[rows[:, None], questions[:, 2:]] = by_tail[rows, questions[:, 0]] = True
+            reached = 0
+            while reached < (reached := int(by_tail.sum() + by_head.sum())):
+                climbing = numpy.where(given, by_head, by_tail)
+                by_head |= ((by_tail | by_head) & ~given) @ parents.T + climbing @ siblings > 0
+                by_tail |= climbing @ parents > 0
+            return numpy.where((by_tail | by_head)[rows, questions[:, 1]], 0.0, 1.0)
+
+        return p_values
+
+
+@dataclass(frozen=True)
+class OneAtATime:
+    """A test made of a function `p_value(x, y, given)` of two vectors and a matrix, which may have no column."""
+
+    p_value: Callable[[Floats, Floats, Floats], float]
+
+    def prepare(self, sample: Sample) -> PValues:
+        @cache
+        def answer(x: int, y: int, *given: int) -> float:
+            p = float(self.p_value(sample.windows[:, x], sample.windows[:, y], sample.windows[:, list(given)]))
+            if not 0 <= p <= 1:
+                pair = " and ".join(str(numbering(sample.series).vertex(end)) for end in (x, y))
+                raise InputError(f"the test gave {p} for {pair}, which is no p-value")
+            return p
+
+        return lambda questions: numpy.array([answer(x, y, *sorted(given)) for x, y, *given in questions.tolist()])
+
+
+def as_test(test: Any) -> IndependenceTest:
+    """The test that `learn` was given: None, one of this protocol, one of tigramite's, or a function."""
+    if test is None:
+        return PartialCorrelation()
+    if isinstance(test, type):
+        raise InputError(f"give a test object, as in {test.__name__}(), not its class")
+    if isinstance(test, IndependenceTest):
+        return test
+    if isinstance(test, Oracle) or hasattr(test, "observed_vars"):
+        raise InputError("an oracle needs no data and takes their place: learn(tsenum.Oracle(ts_dag), tau)")
+    if hasattr(test, "run_test_raw"):
+        return _from_tigramite(test)
+    if callable(test):
+        return OneAtATime(test)
+    raise InputError(f"a test is PartialCorrelation(), one of tigramite's or a function, not {test!r}")
+
+
+def _from_tigramite(test: Any) -> IndependenceTest:
+    if test.significance == "fixed_thres":
+        raise InputError("a test with significance='fixed_thres' gives no p-values; choose another significance")
+
+    def p_value(x: Floats, y: Floats, given: Floats) -> float:
+        return float(test.run_test_raw(x[:, None], y[:, None], given if given.size else None)[1])
+
+    return OneAtATime(p_value)

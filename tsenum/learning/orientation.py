@@ -1,0 +1,158 @@
+"""The marks that the tests show: colliders and non-colliders, unshielded or on discriminating paths.
+
+Those fix the Markov class, and `refine` derives the rest. To judge a triple a, b, c, the pair a, c is tested
+given a few sets, each with b and without. If only sets without b separate it, b is a collider; if only sets
+with b, it is none; otherwise the triple is ambiguous. So each claim rests on a dependence that was found, not
+only on one that was missed, and an oracle leaves nothing ambiguous.
+
+One of the sets is a minimal separator. Hence a collider is an ancestor of neither a nor c, and a non-collider
+of one of them, even while the skeleton still has edges too many.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from tsenum.learning.skeleton import Pair, Skeleton
+from tsenum.theory.algebra import Mask, Table, members
+
+Triple = tuple[int, int, int]
+# The mark at the first vertex of the edge to the second, shifted to end at t: orientations repeat.
+End = tuple[int, int]
+
+
+class Claim(NamedTuple):
+    """What the tests say of a triple. `doubt` is the best p-value against the claim over the best one for it."""
+
+    doubt: float
+    is_collider: bool
+    triple: Triple
+
+
+class Orientation:
+    """Heads and tails for `adjacent`, which is the skeleton's table or its stationarification.
+
+    In a finite sample claims can contradict each other at one mark. They are taken in order of doubt, and one
+    that contradicts those before it leaves its triple ambiguous.
+    """
+
+    def __init__(self, skeleton: Skeleton, adjacent: Table) -> None:
+        self.skeleton, self.adjacent, self.n = skeleton, adjacent, skeleton.n
+        self.ambiguous: list[Triple] = []
+        self.contradicted = 0
+        self._is_head: dict[End, bool] = {}
+        self._not_both_heads: dict[End, list[End]] = defaultdict(list)
+        for v, row in enumerate(adjacent):
+            self._is_head |= {self._end(v, u): True for u in members(row & skeleton.up_to(v + self.n))}
+        for claim in self._claims(list(self._unshielded())):
+            if claim.doubt > skeleton.alpha or not self._accept(claim):
+                self.ambiguous.append(claim.triple)
+
+    def is_head(self, at: int, other: int) -> bool | None:
+        """True for a head at this end of the edge, False for a tail, and None for a circle."""
+        return self._is_head.get(self._end(at, other))
+
+    def marked(self, is_head: bool) -> Table:
+        """For each vertex, the neighbours whose edge has that mark at the vertex."""
+        rows = enumerate(self.adjacent)
+        return [sum(1 << u for u in members(row) if self.is_head(v, u) is is_head) for v, row in rows]
+
+    def follow_discriminating_paths(self) -> None:
+        """FCI's rule 4, until it adds nothing. It needs the final skeleton."""
+        asked: set[tuple[Pair, Triple]] = set()
+        while fresh := [question for question in self._discriminated() if question not in asked]:
+            asked.update(fresh)
+            for claim in self._claims(fresh):
+                if claim.doubt > self.skeleton.alpha:
+                    break
+                if claim.is_collider:
+                    self._accept(claim)
+                else:
+                    self._assign([(self._end(*claim.triple[1:]), False)])
+
+    def _end(self, at: int, other: int) -> End:
+        shift = min(at, other) // self.n * self.n
+        return at - shift, other - shift
+
+    def _unshielded(self) -> Iterator[tuple[Pair, Triple]]:
+        """Each unshielded triple that time order leaves open, at its latest repeat."""
+        adjacent, n = self.adjacent, self.n
+        for a, c in self.skeleton.separators:
+            middles = adjacent[a] & adjacent[c] & self.skeleton.up_to(c)
+            if c >= n:
+                middles &= ~((adjacent[a - n] & adjacent[c - n]) << n)
+            yield from (((a, c), (a, b, c)) for b in members(middles))
+
+    def _discriminated(self) -> Iterator[tuple[Pair, Triple]]:
+        """The ends and the last triple a, b, c of each discriminating path that leaves b undecided."""
+        heads, tails = self.marked(True), self.marked(False)
+        for c, row in enumerate(self.adjacent):
+            parents = [a for a in members(row) if tails[a] >> c & 1]
+            for a in parents:
+                for b in members(heads[a] & row):
+                    if b in parents or heads[b] >> c & heads[b] >> a & 1:
+                        continue
+                    for x in members(_path_starts(a, parents, heads) & ~row & ~(1 << c)):
+                        pair = max(x, c), min(x, c)
+                        if pair in self.skeleton.separators:
+                            yield pair, (a, b, c)
+
+    def _claims(self, questions: Sequence[tuple[Pair, Triple]]) -> list[Claim]:
+        sets = [{given & ~(1 << b) for given in self._sets(pair)} for pair, (_, b, _) in questions]
+        tests = [
+            (pair, given | middle)
+            for (pair, (_, b, _)), choices in zip(questions, sets, strict=True)
+            for middle in (0, 1 << b)
+            for given in choices
+        ]
+        answers, claims = iter(self.skeleton.ask(tests)), []
+        for (_, triple), choices in zip(questions, sets, strict=True):
+            without, within = max(islice(answers, len(choices))), max(islice(answers, len(choices)))
+            claims.append(Claim(min(without, within) / max(without, within), without > within, triple))
+        return sorted(claims)
+
+    def _sets(self, pair: Pair) -> list[Mask]:
+        """The pair's separator, alone and with the neighbours that may block what it lets through."""
+        skeleton, ends = self.skeleton, 1 << pair[0] | 1 << pair[1]
+        parents = [skeleton.adjacent[end] & skeleton.up_to(end) & ~ends for end in pair]
+        lagged = [row & skeleton.up_to(end + self.n) for row, end in zip(parents, pair, strict=True)]
+        later = [1] if pair[0] // self.n > pair[1] // self.n else [0, 1]
+        added = [0, *(rows[side] for rows in (parents, lagged) for side in later)]
+        added += [parents[0] | parents[1], lagged[0] | lagged[1]]
+        return [skeleton.separators[pair].given | more for more in added]
+
+    def _accept(self, claim: Claim) -> bool:
+        a, b, c = claim.triple
+        one, other = self._end(b, a), self._end(b, c)
+        if claim.is_collider:
+            return self._assign([(one, True), (other, True)])
+        tails = [(end, False) for end, partner in ((one, other), (other, one)) if self._is_head.get(partner)]
+        if not self._assign(tails):
+            return False
+        self._not_both_heads[one].append(other)
+        self._not_both_heads[other].append(one)
+        return True
+
+    def _assign(self, marks: list[tuple[End, bool]]) -> bool:
+        """Set these marks and all that follow by FCI's rule 1, or none of them if that meets the opposite."""
+        added: dict[End, bool] = {}
+        for end, is_head in marks:
+            known = self._is_head.get(end, added.get(end))
+            if known is None:
+                added[end] = is_head
+                marks += [(other, False) for other in self._not_both_heads[end]] if is_head else [(end[::-1], True)]
+            elif known != is_head:
+                self.contradicted += 1
+                return False
+        self._is_head |= added
+        return True
+
+
+def _path_starts(a: int, parents: list[int], heads: Table) -> Mask:
+    """The vertices with a path into a whose inner vertices are colliders among these `parents`."""
+    colliders, starts = [a], 0
+    for vertex in colliders:
+        starts |= heads[vertex]
+        colliders += [p for p in parents if heads[vertex] >> p & heads[p] >> vertex & 1 and p not in colliders]
+    return starts

@@ -1,0 +1,152 @@
+"""The adjacencies of the window, with a separating set for each pair that has none.
+
+Vertices are numbered as in `theory/masks.py`, and a pair is written with its higher number first: the
+earlier vertex, if they differ in time.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import combinations, islice
+from math import comb
+from typing import NamedTuple
+
+import numpy
+
+from tsenum.deadline import Deadline
+from tsenum.learning.independence import Floats, PValues, Questions
+from tsenum.theory.algebra import Mask, Table, first_bits, members
+
+Pair = tuple[int, int]
+
+_BATCH = 4096
+
+
+class Separator(NamedTuple):
+    """A set that separates a pair, and the p-value of that test."""
+
+    p_value: float
+    given: Mask
+
+
+class Search(NamedTuple):
+    """The sets to try on a pair: `fixed`, with some of `optional`."""
+
+    pair: Pair
+    optional: Mask
+    fixed: Mask = 0
+
+
+class Skeleton:
+    """Starts complete, and loses an edge whenever a test finds a separating set."""
+
+    def __init__(self, n: int, tau: int, p_values: PValues, alpha: float, deadline: Deadline) -> None:
+        self.n, self.size, self.alpha = n, n * (tau + 1), alpha
+        self.adjacent: Table = [first_bits(self.size) ^ 1 << v for v in range(self.size)]
+        self.separators: dict[Pair, Separator] = {}
+        self.tests = 0
+        self._answers: dict[tuple[Pair, Mask], float] = {}
+        self._p_values, self._deadline = p_values, deadline
+
+    def edges(self) -> list[Pair]:
+        return [(u, v) for v, row in enumerate(self.adjacent) for u in members(row >> v << v)]
+
+    def up_to(self, vertex: int) -> Mask:
+        """The vertices that are not later than this one."""
+        return first_bits(self.size) ^ first_bits(vertex - vertex % self.n)
+
+    def stationarified(self) -> Table:
+        """The adjacencies that end at t, repeated through the window."""
+        rows = [0] * self.size
+        for u, v in self.edges():
+            for shift in range(0, self.size - u, self.n) if v < self.n else ():
+                rows[u + shift] |= 1 << v + shift
+                rows[v + shift] |= 1 << u + shift
+        return rows
+
+    def ask(self, tests: Sequence[tuple[Pair, Mask]]) -> list[float]:
+        """The p-value of each pair given its set. The same triples are judged more than once, so answers are kept."""
+        by_size = defaultdict(list)
+        for test in dict.fromkeys(tests):
+            if test not in self._answers:
+                by_size[test[1].bit_count()].append(test)
+        for group in by_size.values():
+            for start in range(0, len(group), _BATCH // 8):
+                batch = group[start : start + _BATCH // 8]
+                answers = self._ask(numpy.array([(*pair, *members(given)) for pair, given in batch]))
+                self._answers.update(zip(batch, answers.tolist(), strict=True))
+        return [self._answers[test] for test in tests]
+
+    def _ask(self, questions: Questions) -> Floats:
+        self._deadline.check()
+        self.tests += len(questions)
+        # By stationarity each question is asked where it ends at t, so its repeats get the very same answer.
+        return self._p_values(questions - questions[:, 1:2] // self.n * self.n)
+
+    def best_separators(self, searches: Iterable[Search], count: int) -> dict[Pair, Separator]:
+        """For each pair that `count` optional vertices separate, the set with the highest p-value."""
+        best: dict[Pair, Separator] = {}
+        for questions in _batches(searches, count):
+            p_values = self._ask(questions)
+            passed = p_values > self.alpha
+            for p_value, (u, v, *given) in zip(p_values[passed].tolist(), questions[passed].tolist(), strict=True):
+                if (u, v) not in best or p_value > best[u, v].p_value:
+                    best[u, v] = Separator(p_value, sum(1 << w for w in given))
+        return best
+
+    def minimal(self, pair: Pair, separator: Separator) -> Separator:
+        """The separator, less the vertices that it can do without."""
+        while separator.given:
+            smaller = [separator.given ^ 1 << w for w in members(separator.given)]
+            best = max(map(Separator, self.ask([(pair, given) for given in smaller]), smaller))
+            if best.p_value <= self.alpha:
+                break
+            separator = best
+        return separator
+
+    def remove(self, found: Mapping[Pair, Separator]) -> None:
+        """Remove these edges, and each repeat for which the shifted separating set still fits the window."""
+        for (u, v), (p_value, given) in sorted(found.items(), key=lambda item: -item[1].p_value):
+            latest = v - v % self.n
+            for shift in range(-latest, self.size - max(u, given.bit_length() - 1), self.n):
+                a, b = u + shift, v + shift
+                if self.adjacent[a] >> b & 1:
+                    self.adjacent[a] ^= 1 << b
+                    self.adjacent[b] ^= 1 << a
+                    self.separators[a, b] = Separator(p_value, given >> latest << latest + shift)
+
+
+def _batches(searches: Iterable[Search], count: int) -> Iterator[Questions]:
+    """The questions of these searches, in arrays of one width and of bounded length."""
+    shapes = defaultdict(list)
+    for pair, optional, fixed in searches:
+        if optional.bit_count() >= count:
+            row = (*pair, *members(fixed), *members(optional if count else 0))
+            shapes[2 + fixed.bit_count(), len(row)].append(row)
+    waiting: list[Questions] = []
+    for (kept, width), rows in sorted(shapes.items()):
+        for columns in _choices(kept, width, count):
+            step = _BATCH // len(columns)
+            for start in range(0, len(rows), step):
+                if waiting and (waiting[0].shape[1] != kept + count or sum(map(len, waiting)) >= _BATCH):
+                    yield numpy.concatenate(waiting)
+                    waiting = []
+                waiting.append(numpy.array(rows[start : start + step])[:, columns].reshape(-1, kept + count))
+    if waiting:
+        yield numpy.concatenate(waiting)
+
+
+def _choices(kept: int, width: int, count: int) -> Iterable[Questions]:
+    """Each way to take the first `kept` columns and `count` of the others, a batch at a time."""
+    return _few_choices(kept, width, count) if comb(width - kept, count) <= _BATCH else _all_choices(kept, width, count)
+
+
+def _all_choices(kept: int, width: int, count: int) -> Iterator[Questions]:
+    rows = ((*range(kept), *chosen) for chosen in combinations(range(kept, width), count))
+    while batch := list(islice(rows, _BATCH)):
+        yield numpy.array(batch)
+
+
+@cache
+def _few_choices(kept: int, width: int, count: int) -> list[Questions]:
+    return list(_all_choices(kept, width, count))
