@@ -1,5 +1,6 @@
 """A scene as PDF or PNG, painted by matplotlib."""
 
+import os
 from io import BytesIO
 from math import sqrt
 
@@ -7,7 +8,7 @@ import matplotlib.style
 from matplotlib import patches
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import fontManager
 from matplotlib.path import Path as Outline
 
 from tsenum.drawing.lettering import has_glyph, unshowable
@@ -47,8 +48,11 @@ def _paint(axes: Axes, shape: Shape) -> None:
         axes.text(*_xy(shape.at), text, font, ha=_ALIGNMENTS[shape.anchor], parse_math=shape.is_time)
         return
     fill, stroke, width = shape.style
-    is_disc = isinstance(shape, Disc)
-    patch = patches.Circle(_xy(shape.centre), shape.radius) if is_disc else patches.PathPatch(_outline(shape))
+    patch = (
+        patches.Circle(_xy(shape.centre), shape.radius)
+        if isinstance(shape, Disc)
+        else patches.PathPatch(_outline(shape))
+    )
     patch.set(
         facecolor=fill or "none", edgecolor=stroke or "none", linewidth=width, capstyle="round", joinstyle="round"
     )
@@ -71,10 +75,11 @@ def _families(text: str) -> list[str]:
 
 
 def _family_with(char: str, text: str) -> str:
-    for name in sorted({font.name for font in fontManager.ttflist}, key=lambda name: ("Sans" not in name, name)):
+    regular = [font for font in fontManager.ttflist if (font.weight, font.style) == (400, "normal")]
+    for font in sorted(regular, key=lambda font: ("Sans" not in font.name, font.name)):
         # Last Resort claims every character, and draws a box for it.
-        if not name.startswith("Last Resort") and has_glyph(char, fontManager.findfont(FontProperties(family=[name]))):
-            return name
+        if not font.name.startswith("Last Resort") and os.path.exists(font.fname) and has_glyph(char, font.fname):
+            return font.name
     raise unshowable(char, text, "a PDF or PNG", "no installed font has it; draw an .svg")
 
 

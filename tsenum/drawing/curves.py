@@ -22,20 +22,15 @@ _LANE_COST = 6.0
 
 
 class Grid(NamedTuple):
-    """The spacing that goes with vertices of one radius. `aspect` is that of columns over that of rows."""
+    """The radius of the vertices, and the step from one to the next: a column to the right and a row down."""
 
     radius: float
-    aspect: float
+    cell: complex
 
     @property
     def ring(self) -> float:
         """How far the marks reach from the centre of a vertex."""
         return self.radius + MARK_LENGTH
-
-    @property
-    def cell(self) -> complex:
-        height = round(2.8 * self.ring + 10)
-        return complex(round(self.aspect * height), height)
 
     def point(self, column: int, row: int) -> complex:
         return complex(column * self.cell.real, row * self.cell.imag)
@@ -80,7 +75,7 @@ def _bends(grid: Grid, end: complex) -> tuple[Points, Reals]:
     start, stop = grid.ring * out, end + grid.ring * back
     reach = handle * abs(stop - start) / (3 * natural) / np.cos((abs(first) + abs(last)) / 4) ** 2
     curves = np.stack([start, start + reach * out, stop + reach * back, stop], axis=-1)
-    cost = 1.5 * (abs(first) + abs(last)) + 1.5 * abs(first - last) + 0.5 * (first**2 + last**2) + 1 - handle / natural
+    cost = 1.5 * (abs(first) + abs(last)) + 3 * abs(first - last) + 0.5 * (first**2 + last**2) + 1 - handle / natural
     # A slight bend looks like a slip of the pen, and so does a wave.
     cost += 0.7 * (abs(first) + abs(last) > 0) + 0.7 * ((first * last <= 0) & (first != last))
     # Of two mirror images, the one that bends upwards.
@@ -136,9 +131,9 @@ def _straight(start: complex, stop: complex) -> list[complex]:
 
 def _clear(grid: Grid, end: complex, curves: Points, cost: Reals) -> Choices:
     """Those that keep out of the ring of every other vertex. A near miss costs more, and so does a detour."""
-    # A coarse pass throws out most of a long edge's curves cheaply.
-    for spacing in (2.0, 0.3):
-        points = sampled(curves, int(abs(end) / (spacing * grid.ring)) + 4)
+    # Coarse passes throw out most of a long edge's curves cheaply.
+    for spacing in (8.0, 2.0, 0.3):
+        points = sampled(curves, int((abs(end) + abs(grid.cell)) / (spacing * grid.ring)) + 4)
         nearest = np.round(points.real / grid.cell.real) * grid.cell.real
         nearest = nearest + 1j * np.round(points.imag / grid.cell.imag) * grid.cell.imag
         is_own = (nearest == 0) | (nearest == end)

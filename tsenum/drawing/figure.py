@@ -18,7 +18,7 @@ from tsenum.errors import InputError
 from tsenum.graphs import Graph
 
 MAX_PANELS = 300
-MAX_EDGES_IN_ALL = 6000
+MAX_EDGES_IN_ALL = 5000
 # A notebook draws unasked, so it draws only what is quick.
 _MAX_NOTEBOOK_EDGES = 400
 _SUFFIXES = (".svg", ".pdf", ".png", ".tex", ".tikz")

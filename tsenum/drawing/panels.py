@@ -13,7 +13,8 @@ from tsenum.graphs.values import check_window
 
 MAX_SERIES = 40
 MAX_COLUMNS = 40
-MAX_EDGES = 1500
+MAX_VERTICES = 400
+MAX_EDGES = 1000
 MAX_DEGREE = 40
 # A ts-DAG with a longer lag shows only the steps at which its links start.
 LONGEST_UNFOLDED_LAG = 12
@@ -58,7 +59,9 @@ class Panel:
         """The lag of each column, the oldest first. None stands for steps that are left out."""
         columns: list[int | None] = []
         for older, newer in pairwise([*sorted(self._lags(), reverse=True), -1]):
-            columns += [older] + {1: [], 2: [older - 1]}.get(older - newer, [None])
+            columns.append(older)
+            if older - newer > 1:
+                columns.append(older - 1 if older - newer == 2 else None)
         return tuple(columns)
 
     @cached_property
@@ -94,6 +97,7 @@ class Panel:
         """Refuse a graph whose picture nobody could read."""
         refuse_over(MAX_SERIES, len(self.rows), "series")
         refuse_over(MAX_COLUMNS, len(self.columns), "time steps")
+        refuse_over(MAX_VERTICES, len(self.rows) * len(self.columns), "vertices")
         refuse_over(MAX_EDGES, len(self.edges), "edges")
         degrees = Counter(vertex for edge in self.edges for vertex in (edge.left, edge.right))
         for vertex, degree in degrees.most_common(1):

@@ -39,7 +39,7 @@ class Plot(NamedTuple):
     radius: float
 
 
-def plot(panel: Panel, least_radius: float = 0) -> Plot:
+def plot(panel: Panel, radius: float | None = None) -> Plot:
     rows = {name: row for row, name in enumerate(panel.rows)}
     columns = {lag: column for column, lag in enumerate(panel.columns)}
 
@@ -52,7 +52,7 @@ def plot(panel: Panel, least_radius: float = 0) -> Plot:
     # Of two links on one pair, the directed one comes first and so stays straight.
     edges = sorted(panel.edges, key=lambda edge: edge.arrow == "<->")
     links = [ends(edge) for edge in edges]
-    grid, curves, _ = route(links, least_radius)
+    grid, curves, _ = route(links, radius)
     curves = [curve + grid.point(*link[0].place) for curve, link in zip(curves, links, strict=True)]
     lines: list[Path] = []
     marks: list[Shape] = []

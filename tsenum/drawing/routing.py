@@ -7,21 +7,25 @@ grow, and the room around them with it.
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from tsenum.drawing.curves import MARK_LENGTH, Choices, Grid, Points, Reals, choices, sampled
+from tsenum.drawing.curves import MARK_LENGTH, Choices, Grid, Points, Reals, choices
+from tsenum.drawing.traffic import Traffic
 from tsenum.errors import InputError
 from tsenum.graphs import Mark
 
 _RADII = (7.5, 9.5, 12, 16, 20, 25, 31, 40, 52, 70)
 _LARGEST_BY_CHOICE = 12
 _WORTH_GROWING = 0.2
+_LONGEST_COPIED = 4
 _ROUNDS = 3
 _SHORTLIST = 24
 _TOUCH_COST = 100.0
-_PIXEL = 3.0
+# The room for each edge in a lane between columns, and between rows, where edges cross at flatter angles.
+_TRACKS = (5.0, 9.0)
 # Half the width of each mark with some air, and how far from the vertex it is widest.
 _WIDEST = {Mark.TAIL: (1.1, 2.0), Mark.HEAD: (2.7, MARK_LENGTH), Mark.CIRCLE: (3.1, 2.9), Mark.CONFLICT: (3.2, 3.1)}
 
@@ -52,13 +56,16 @@ class Routes(NamedTuple):
     cost: float
 
 
-def route(links: Sequence[Link], least_radius: float = 0) -> Routes:
-    """Routes on the smallest grid that a larger one does not clearly improve on. No link runs from right to left."""
-    attempts = _attempts(links, least_radius)
+def route(links: Sequence[Link], radius: float | None = None) -> Routes:
+    """Routes on the smallest grid that a larger one does not clearly improve on.
+
+    Given a `radius`, the first grid from there on that works. No link runs from right to left.
+    """
+    attempts = _attempts(links, radius or 0)
     best = next(attempts, None)
     if best is None:
         raise InputError("too large to draw: so many edges meet that their marks cannot be kept apart")
-    while best.cost > _WORTH_GROWING and best.grid.radius < _LARGEST_BY_CHOICE:
+    while radius is None and best.cost > _WORTH_GROWING and best.grid.radius < _LARGEST_BY_CHOICE:
         larger = next(attempts, best)
         if larger.cost > best.cost - _WORTH_GROWING:
             break
@@ -73,25 +80,39 @@ def _attempts(links: Sequence[Link], least_radius: float) -> Iterator[Routes]:
     columns, rows = (max((place[axis] for place in crowd), default=0) + 1 for axis in (0, 1))
     # Many series need wide lanes between the steps, for the edges that run steeply.
     aspect = min(max(0.85 * rows / max(columns, 2), 1.2), 2.4)
-    for grid in (Grid(radius, aspect) for radius in _RADII if radius >= least_radius):
+    lanes = complex(
+        _TRACKS[0] * _most_abreast(links, 1) / (columns + 1), _TRACKS[1] * _most_abreast(links, 0) / (rows + 1)
+    )
+    for radius in (radius for radius in _RADII if radius >= least_radius):
+        ring = radius + MARK_LENGTH
+        usual = 2.8 * ring + 10
+        width, height = max(aspect * usual, 2 * ring + lanes.real), max(usual, 2 * ring + lanes.imag)
+        grid = Grid(radius, complex(round(width), round(height)))
         # Curves stay gentle only while the marks fill no more than part of the way round a vertex.
         filled = max((sum(2 * end.half_angle(grid) for end in ends) for ends in crowd.values()), default=0)
         if filled <= min(2.0 + grid.radius / 12, 4.5) and (routes := _Router(grid, links, columns, rows).solve()):
             yield routes
 
 
+def _most_abreast(links: Sequence[Link], axis: int) -> int:
+    """The most links that pass any one column (axis 0) or row (axis 1)."""
+    spans = (sorted(end.place[axis] for end in link) for link in links)
+    return max(Counter(passed for low, high in spans for passed in range(low + 1, high)).values(), default=0)
+
+
 class _Router:
     def __init__(self, grid: Grid, links: Sequence[Link], columns: int, rows: int) -> None:
         self.grid, self.links = grid, links
         self.chosen: dict[int, Points] = {}
+        # Kept here as well, since a large graph has more kinds of link than the shared cache holds.
+        self.choices = cache(partial(choices, grid))
         self.costs: dict[int, float] = {}
+        # Where lanes are few or busy, edges within the oldest step may bend outwards, unlike their copies.
+        self.is_tight = columns == 2 or rows > 3
         self.tried: defaultdict[int, list[int]] = defaultdict(list)
         # At each vertex, the direction and half-angle of the mark of each link that has a curve.
         self.marks: defaultdict[tuple[int, int], dict[int, tuple[complex, float]]] = defaultdict(dict)
-        # For each pixel, how many curves pass, and the sum of their directions squared (so that d and -d agree).
-        size = grid.point(columns + 3, rows + 3) / _PIXEL
-        self.traffic = np.zeros((int(size.real), int(size.imag)))
-        self.heading = np.zeros(self.traffic.shape, complex)
+        self.traffic = Traffic(grid, columns, rows)
 
     def solve(self) -> Routes | None:
         families = self._families()
@@ -135,15 +156,17 @@ class _Router:
             on_pair[left.place, right.place] += 1
             columns, rows = right.column - left.column, right.row - left.row
             must_bend = self._choices(index).cost.min(initial=np.inf) > 1 or on_pair[left.place, right.place] > 1
-            # Within the oldest step an edge may bend outwards, where its copies could not follow.
-            is_inner = must_bend and right.column > 0
-            shape = columns, rows, left.row, on_pair[left.place, right.place], is_inner
+            is_inner = must_bend and self.is_tight and right.column > 0
+            shape: tuple[int, ...] = columns, rows, left.row, on_pair[left.place, right.place], is_inner
+            if columns > _LONGEST_COPIED:
+                # Copies of a long curve would run along each other.
+                shape += (left.column,)
             families[must_bend, columns**2 + rows**2, *shape].append(index)
         return [families[key] for key in sorted(families)]
 
     def _choices(self, index: int) -> Choices:
         left, right = self.links[index]
-        return choices(self.grid, right.column - left.column, right.row - left.row)
+        return self.choices(right.column - left.column, right.row - left.row)
 
     def _place(self, family: list[int]) -> bool:
         """Give a family its best curve. Returns whether a mark still touches another."""
@@ -160,7 +183,7 @@ class _Router:
         for option in shortlist:
             if cost[option] >= least:
                 break
-            total = round(cost[option] + self._overlap(family, options.curves[option]), 6)
+            total = round(cost[option] + self.traffic.cost(options.curves[option], self._starts(family)), 6)
             if total < least:
                 best, least = option, total
         for index in family:
@@ -182,40 +205,17 @@ class _Router:
         slack: Reals = (abs(directions[:, None] - ways) - angles).min(axis=1) * self.grid.ring
         return slack
 
-    def _overlap(self, family: list[int], curve: Points) -> float:
-        """The cost of meeting other curves: little for a square crossing, much for running alongside."""
-        x, y, steps = self._pixels(family, curve)
-        alongside = (self.traffic[x, y] + (self.heading[x, y] * _squared_direction(steps).conj()).real) / 2
-        met = (0.15 * self.traffic[x, y] + np.maximum(0, 4 * alongside - 3 * self.traffic[x, y])) * abs(steps)
-        return float(met.sum() / len(family) / self.grid.ring)
-
-    def _pixels(self, family: list[int], curve: Points) -> tuple[np.ndarray, np.ndarray, Points]:
-        points = sampled(curve, int(abs(curve[:, -1] - curve[:, 0]).max() / _PIXEL) + 3)
-        starts = [self.grid.point(end.column + 2, end.row + 2) for end in (self.links[index][0] for index in family)]
-        middles = ((np.array(starts)[:, None] + (points[1:] + points[:-1]) / 2) / _PIXEL).round(6)
-        x = middles.real.astype(int).clip(1, self.traffic.shape[0] - 2)
-        y = middles.imag.astype(int).clip(1, self.traffic.shape[1] - 2)
-        return x, y, np.diff(points)
-
-    def _stamp(self, index: int, sign: int) -> None:
-        x, y, steps = self._pixels([index], self.chosen[index])
-        x, y = x + np.array([[0], [1], [-1], [0], [0]]), y + np.array([[0], [0], [0], [1], [-1]])
-        self.traffic[x, y] += sign
-        self.heading[x, y] += sign * _squared_direction(steps)
+    def _starts(self, family: list[int]) -> list[complex]:
+        return [self.grid.point(*self.links[index][0].place) for index in family]
 
     def _lay(self, index: int, curve: Points, leaving: Points) -> None:
         self.chosen[index] = curve
-        self._stamp(index, 1)
+        self.traffic.add(curve, self._starts([index]), 1)
         for end, way in zip(self.links[index], leaving, strict=True):
             self.marks[end.place][index] = way, end.half_angle(self.grid)
 
     def _lift(self, index: int) -> None:
         if index in self.chosen:
-            self._stamp(index, -1)
+            self.traffic.add(self.chosen.pop(index), self._starts([index]), -1)
             for end in self.links[index]:
                 del self.marks[end.place][index]
-            del self.chosen[index]
-
-
-def _squared_direction(steps: Points) -> Points:
-    return np.exp(2j * np.angle(steps))

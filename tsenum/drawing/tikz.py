@@ -84,15 +84,15 @@ def _command(shape: Shape) -> str:
 def _escaped(text: str) -> str:
     r"""
     >>> print(_escaped("50% -- R&D"))
-    50\% -{}- R\&D
+    50\% -\kern0pt{}- R\&D
     """
     for char in text:
         if char not in _SPELLED and not _KNOWN.fullmatch(char):
             name = unicodedata.name(char, "it").lower()
             raise unshowable(char, text, "TikZ", f"pdflatex has no glyph for {name}; draw a .pdf or an .svg")
     spelled = "".join(_SPELLED.get(char, char) for char in text)
-    # TeX would join these pairs into one sign.
-    spelled = re.sub(r"(?<=[-,!? –‘’])(?=[-,‘’])(?<! )|(?<= )(?= )", "{}", spelled)
+    # TeX would join these pairs into one sign, and two spaces into one.
+    spelled = re.sub(r"(?<=[-,!?–‘’])(?=[-,‘’])|(?<= )(?= )", r"\\kern0pt{}", spelled)
     return spelled if _IN_ANY_ENCODING.fullmatch(text) else _T1 + spelled
 
 

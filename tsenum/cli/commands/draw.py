@@ -14,8 +14,7 @@ from tsenum.graphs import Graph, TsDag
 
 
 @click.command("draw")
-@graph_files("file")
-@click.argument("more", nargs=-1, metavar="[FILE]...")
+@graph_files("files", many=True)
 @click.option("-o", "--out", type=Path, required=True, metavar="OUT", help="A .svg, .pdf, .png, .tex or .tikz file.")
 @click.option("--title", "titles", multiple=True, metavar="TEXT", help="The title of the next panel. May repeat.")
 @click.option("--highlight", multiple=True, metavar="EDGE", help="Set off the edge on this pair. May repeat.")
@@ -24,8 +23,7 @@ from tsenum.graphs import Graph, TsDag
 @click.option("--tau", type=int, help="Give each ts-DAG the window t-tau .. t, and grey the steps outside it.")
 @every_option
 def command(
-    file: GraphFile,
-    more: tuple[str, ...],
+    files: tuple[GraphFile, ...],
     out: Path,
     titles: tuple[str, ...],
     highlight: tuple[str, ...],
@@ -42,9 +40,8 @@ def command(
     from tsenum.drawing.evidence import contrasted
     from tsenum.drawing.figure import MAX_PANELS, check_target
 
-    paths = [file.path, *more]
-    check_target(out, ["/dev/stdin" if path == "-" else path for path in paths])
-    graphs = list(islice((graph for path in paths for graph in replace(file, path=path).all()), MAX_PANELS + 1))
+    check_target(out, ["/dev/stdin" if file.path == "-" else file.path for file in files])
+    graphs = list(islice((graph for file in files for graph in file.all()), MAX_PANELS + 1))
     if len(titles) > len(graphs):
         raise InputError(f"there are more titles ({len(titles)}) than graphs ({len(graphs)})")
     if (tau is not None or every != 1) and not any(isinstance(graph, TsDag) for graph in graphs):
