@@ -94,8 +94,8 @@ def test_an_edge_goes_late_through_colliders_while_the_ancestors_repeat():
 
 
 def test_a_proof_past_the_limit_is_refused():
-    links = ["L[t-601] --> L[t]", "N[t-599] --> N[t]", *HIDDEN_CHAINS[2:], "Z[t] --> L[t]", "Z[t] --> N[t]"]
-    with pytest.raises(InputError, match=r"X\[t\] <-> Y\[t\] stays in the limit .* 250,000 steps"):
+    links = ["L[t-733] --> L[t]", "N[t-727] --> N[t]", *HIDDEN_CHAINS[2:], "Z[t] --> L[t]", "Z[t] --> N[t]"]
+    with pytest.raises(InputError, match=r"X\[t\] <-> Y\[t\] stays in the limit .* 500,000 steps"):
         limiting_dmag(TsDag(["X", "Y", "Z"], links, ["L", "N"]), 0)
 
 

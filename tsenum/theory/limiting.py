@@ -35,7 +35,7 @@ from tsenum.theory.marginalization import as_ts_dag, marginalize
 from tsenum.theory.masks import Links, links_of, numbering
 from tsenum.theory.past import treks
 
-MAX_PROOF_STEPS = 250_000
+MAX_PROOF_STEPS = 500_000
 
 # A set of vertices has a mask for each series here, with a bit for each lag, so that a link is one shift.
 Lags = list[Mask]
