@@ -79,7 +79,7 @@ def canonical(graph: Graph, *, latents: bool = False) -> TsDag:
     """The canonical ts-DAG D_c(G) of Def. 3.15. With `latents`, each `<->` is spelled out as a latent series.
 
     >>> print(canonical(WindowGraph(["A"], 1, ["A[t-1] <-> A[t]"]), latents=True))
-    series: A; latent: L1; L1[t-1] --> A[t]; L1[t] --> A[t]
+    series: A; latent: L1; L1[t-1] --> A[t]; A[t] <-- L1[t]
     """
     graph = as_dmag_candidate(graph)
     require_acyclic(mixed_of(graph), graph.series)
