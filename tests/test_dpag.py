@@ -1,6 +1,6 @@
 import json
 import random
-from itertools import combinations
+from itertools import combinations, pairwise, permutations
 
 import brute_force as bf
 import pytest
@@ -18,7 +18,12 @@ from reference import (
 )
 
 import tsenum
+from tsenum.classes.candidates import Candidate
+from tsenum.classes.family import pairs_of
 from tsenum.deadline import Deadline
+from tsenum.encoding.atoms import Layout
+from tsenum.encoding.equivalence import Marks
+from tsenum.solvers import solver_for
 
 
 def test_all_ts_dpags_of_two_series_at_tau_1():
@@ -239,3 +244,24 @@ def test_a_time_limit_at_any_point_prints_no_graph(run, monkeypatch):
         endings.add((result.exit_code, result.stdout))
         assert not result.exit_code or "time limit of 60 s" in result.stderr
     assert endings == {(3, ""), (0, whole)}
+
+
+def test_a_learned_clause_holds_every_link_that_its_inducing_path_needs():
+    """A collider before the window needs the links that make it an ancestor, though they are not on the path."""
+    rng, past_colliders = random.Random(0), 0
+    marks = Marks(Layout.on_pairs(bf.names(5), 1, stationary=True, time_ordered=True), tsenum.Space.TS_DMAG)
+    for u, v in permutations(range(marks.size), 2):
+        marks.exact_ancestor(u, v)
+    solver, nothing = solver_for(marks.formula), marks.layout.literals(0)
+    for _ in range(2000):
+        model = solver.solve([-k if rng.random() < 0.13 else k for k in nothing])
+        if model is None:
+            continue
+        candidate = Candidate(marks, model, stationary=False)
+        for u, v in pairs_of(candidate.joined):
+            path = candidate.inducing_path(u, v)
+            if any(into[2] and out[1] and out[0] >= marks.size for into, out in pairwise(path)):
+                past_colliders += 1
+                fewest = solver.solve([-literal for literal in candidate.against_edge(u, v)], nothing)
+                assert Candidate(marks, fewest, stationary=False).joined[u] >> v & 1
+    assert past_colliders > 10

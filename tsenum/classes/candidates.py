@@ -4,18 +4,20 @@ Whether two vertices are adjacent only grows with the links. So an unwanted edge
 on one inducing path, and a lost edge asks for one of the links outside a largest set that still lacks it.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from tsenum.deadline import Deadline
 from tsenum.encoding.equivalence import Marks
-from tsenum.encoding.formula import TRUE, Clause
+from tsenum.encoding.formula import TRUE, Clause, Literal
 from tsenum.theory import properties
-from tsenum.theory.algebra import ONE_GRAPH, Table, members
+from tsenum.theory.algebra import ONE_GRAPH, Mask, Table, members
 from tsenum.theory.inducing import inducing_pairs
 from tsenum.theory.knowledge import Space
 from tsenum.theory.marginalization import image_of, reproduces
-from tsenum.theory.masks import Mixed, repeated
+from tsenum.theory.masks import Links, Mixed, repeated
 from tsenum.theory.past import unrolled
 from tsenum.theory.properties import Window
 from tsenum.theory.separation import ProcessWalker, Step, WindowWalker
@@ -27,8 +29,14 @@ class Candidate:
     def __init__(self, marks: Marks, model: Sequence[int], *, stationary: bool) -> None:
         self.marks, self.model, self.stationary = marks, model, stationary
         self.tau, self._has_past = marks.layout.tau, marks.space is Space.TS_DMAG
-        self.code = marks.layout.code_of_model(model)
-        self.links = marks.links(self.code)
+
+    @cached_property
+    def code(self) -> int:
+        return self.marks.layout.code_of_model(self.model)
+
+    @cached_property
+    def links(self) -> Links:
+        return self.marks.links(self.code)
 
     @cached_property
     def chosen(self) -> Window:
@@ -73,16 +81,33 @@ class Candidate:
 
     def against_edge(self, u: int, v: int) -> Clause:
         """Literals, all false here, of which one holds in any graph that does not join the pair."""
-        marks, ancestors, clause = self.marks, self.chosen.ancestors, []
-        for here, head_here, head_there, there in self.inducing_path(u, v):
-            if head_here and head_there:
-                clause.append(-marks.bidirected(here, there))
-            else:
-                clause.append(-(marks.directed(here, there) if head_there else marks.directed(there, here)))
-            if there < marks.size and there != v:
-                reasons = [marks.ancestor(there, end) for end in (u, v) if ancestors[end] >> there & 1]
-                clause.append(-(TRUE if TRUE in reasons else reasons[0]))
-        return list(dict.fromkeys(clause))
+        path, marks, ancestors = self.inducing_path(u, v), self.marks, self.chosen.ancestors
+        needed = [self._link(step) for step in path]
+        for (_, _, head_in, collider), (_, head_out, _, _) in pairwise(path):
+            if head_in and head_out:
+                descent = self._descent(collider, ancestors[u] | ancestors[v])
+                reached = descent[-1][3] if descent else collider
+                options = [marks.ancestor(reached, end) for end in (u, v) if ancestors[end] >> reached & 1]
+                needed += [*map(self._link, descent), TRUE if TRUE in options else options[0]]
+        return [-literal for literal in dict.fromkeys(needed)]
+
+    def _link(self, step: Step) -> Literal:
+        here, head_here, head_there, there = step
+        if head_here and head_there:
+            return self.marks.bidirected(here, there)
+        return self.marks.directed(here, there) if head_there else self.marks.directed(there, here)
+
+    def _descent(self, start: int, goals: Mask) -> list[Step]:
+        """A shortest directed path to one of the goals. Ancestry has no variables before the window."""
+        paths: dict[int, list[Step]] = {start: []}
+        queue = deque(paths)
+        while not goals >> (vertex := queue.popleft()) & 1:
+            for step in self._walker.edges(vertex):
+                _, head_here, _, child = step
+                if not head_here and child not in paths:
+                    paths[child] = [*paths[vertex], step]
+                    queue.append(child)
+        return paths[vertex]
 
     def for_edge(self, u: int, v: int, deadline: Deadline) -> Clause:
         """Atoms, all false here, of which one holds in any ts-DMAG that joins the pair."""

@@ -11,12 +11,16 @@ from functools import cached_property
 from tsenum.classes.candidates import Candidate
 from tsenum.classes.facts import Fact, Premise, drawn_facts, literal_of, premise_of
 from tsenum.classes.family import Family, Pair, Search, marks_on
+from tsenum.classes.framing import with_space
 from tsenum.classes.propagation import Decided, by_time_order
 from tsenum.encoding.formula import FALSE, TRUE, Literal
 from tsenum.errors import DisagreementError
 from tsenum.theory.algebra import Mask, first_bits, members
 from tsenum.theory.knowledge import Space
 from tsenum.theory.separation import Path
+
+#: With every mark in doubt, the rules of ancestry grow as this product.
+MAX_VERTICES_TIMES_EDGES = 1_000_000
 
 #: The knowledges that can differ in their DPAGs (Sec. 4.2), the weakest first, and what each adds.
 LADDER = {
@@ -35,13 +39,19 @@ def ladder_up_to(space: Space) -> list[Space]:
 
 @dataclass(frozen=True)
 class Reason:
-    """Premises that suffice within the `knowledge`, and of which none can be dropped."""
+    """Premises that suffice within the `knowledge`, and of which none can be dropped.
+
+    If the graph is past `MAX_VERTICES_TIMES_EDGES`, the verdict stands but its premises may not be `searched`.
+    """
 
     knowledge: Space
     premises: tuple[Premise, ...]
+    searched: bool = True
 
     def parts(self) -> list[str]:
         """Each premise in words, then the property of the knowledge that they need."""
+        if not self.searched:
+            return [f"proved within '{self.knowledge}', in a graph too large to search for a minimal reason"]
         return [*map(str, self.premises), *filter(None, [_IN_WORDS[self.knowledge]])]
 
     def __str__(self) -> str:
@@ -53,6 +63,7 @@ class Reasoner:
 
     def __init__(self, family: Family) -> None:
         self._family, self._sketch, self._space = family, family.sketch, family.knowledge.space
+        self._weaker: dict[Space, Family] = {}
         self._doubts: dict[Space, _Doubts] = {}
 
     def why(self, at: int, other: int, *, is_tail: bool) -> Reason:
@@ -66,16 +77,27 @@ class Reasoner:
         return self._weakest(None, False)
 
     def _weakest(self, mark: Pair | None, is_tail: bool) -> Reason:
+        if self._sketch.size * sum(map(int.bit_count, self._sketch.adjacent)) // 2 > MAX_VERTICES_TIMES_EDGES:
+            return Reason(self._space, (), searched=False)
         spaces = ladder_up_to(self._space)
         if self._sketch.stationary:
             # Here orientations repeat from the start, and then ancestry does too (Lemma 3.3).
             spaces = [space for space in spaces if space in (Space.REPEATING_ORIENTATIONS, Space.TS_DMAG)]
-        for space in dict.fromkeys([*spaces, self._space]):
-            if space not in self._doubts:
-                self._doubts[space] = _Doubts(self._family, space)
-            if (premises := self._doubts[space].refute(mark, is_tail)) is not None:
-                return Reason(space, premises)
-        raise DisagreementError("two encodings disagree on whether a graph fits")
+        space = next(
+            (space for space in spaces if space is not self._space and self._suffices(space, mark)), self._space
+        )
+        if space not in self._doubts:
+            self._doubts[space] = _Doubts(self._family, space)
+        return Reason(space, self._doubts[space].refute(mark, is_tail))
+
+    def _suffices(self, space: Space, mark: Pair | None) -> bool:
+        if space not in self._weaker:
+            ours = self._family
+            self._weaker[space] = Family(
+                ours.sketch, with_space(ours.knowledge, space), ours.deadline, known=ours.example
+            )
+        family = self._weaker[space]
+        return family.example is None if mark is None else mark not in family.circles
 
     def _plain_head(self, b: int, a: int) -> Reason | None:
         sketch = self._sketch
@@ -105,23 +127,24 @@ class _Doubts(Search):
         later = [a & b for a, b in zip(by_time_order(sketch, space), sketch.adjacent, strict=True)]
         self.marks = marks_on(sketch, space, Decided(later, [0] * sketch.size))
         self._facts: dict[Literal, Fact | Premise] = {}
+        self._around: dict[Mask, list[Literal]] = {}
         self._guards: dict[Fact, Literal] = {}
         self._assumed: list[Literal] = []
         self._assumes_skeleton = False
 
-    def refute(self, mark: Pair | None, is_tail: bool) -> tuple[Premise, ...] | None:
-        """Premises that rule out the opposite of a mark (or, with no mark, everything); None if there are none."""
+    def refute(self, mark: Pair | None, is_tail: bool) -> tuple[Premise, ...]:
+        """Premises that rule out the opposite of a mark or, with no mark, every graph."""
         opposite = TRUE if mark is None else self.marks.tail(*mark) * (-1 if is_tail else 1)
         nearby = self._repeats_of(mark) if mark else 0
         # The plainest premises get the first try: those at the edge itself, and no missing edge.
         for around, whole_skeleton in ((nearby, False), (-1, False), (-1, True)):
-            literals = self._everything if around == -1 else self._literals(drawn_facts(self.sketch, around))
+            literals = self._literals(around)
             if self._try([opposite, *literals, *self._narrowing], whole_skeleton=whole_skeleton) is None:
                 return self._minimal(opposite, self.solver.core())
-        return None
+        raise DisagreementError("two encodings disagree on whether a graph fits")
 
     def _minimal(self, opposite: Literal, core: Sequence[Literal]) -> tuple[Premise, ...]:
-        doubted = [literal for literal in self._facts if literal in core and literal != opposite]
+        doubted = sorted(literal for literal in core if literal in self._facts)
         needed: dict[Literal, Candidate] = {}
         while doubted:
             literal = doubted.pop()
@@ -164,12 +187,11 @@ class _Doubts(Search):
     def _verify(self, candidate: Candidate) -> None:
         """With facts dropped, a model is not meant to be a member."""
 
-    def _literals(self, facts: Iterable[Fact]) -> list[Literal]:
-        found = {}
-        for fact in facts:
-            if (literal := literal_of(fact, self.marks)) != TRUE:
-                found[self._named(literal, fact)] = None
-        return list(found)
+    def _literals(self, around: Mask) -> list[Literal]:
+        if around not in self._around:
+            facts = ((literal_of(fact, self.marks), fact) for fact in drawn_facts(self.sketch, around))
+            self._around[around] = list(dict.fromkeys(self._named(*fact) for fact in facts if fact[0] != TRUE))
+        return self._around[around]
 
     def _named(self, literal: Literal, fact: Fact | Premise) -> Literal:
         """A variable of the fact's own, so that a core names facts, and never the mark in question."""
@@ -178,10 +200,6 @@ class _Doubts(Search):
             self._facts[variable] = fact
             self.marks.formula.add(-variable, literal)
         return variable
-
-    @cached_property
-    def _everything(self) -> list[Literal]:
-        return self._literals(drawn_facts(self.sketch))
 
     @cached_property
     def _narrowing(self) -> list[Literal]:

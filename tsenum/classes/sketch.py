@@ -54,7 +54,7 @@ class Sketch:
             marks[left_mark][u] |= 1 << v
             marks[right_mark][v] |= 1 << u
         adjacent = [a | b | c | d for a, b, c, d in zip(*marks.values(), strict=True)]
-        non_colliders = {}
+        non_colliders: Triples = {}
         for b, crossed in enumerate(() if marks_only else symmetric(marks[Mark.CONFLICT])):
             circles = marks[Mark.CIRCLE][b] & ~crossed
             non_colliders |= {(a, b): circles & ~adjacent[a] & ~(1 << a) for a in members(circles)}

@@ -47,6 +47,7 @@ def command(
     if compare + explain + limiting > 1:
         raise InputError("give only one of --compare, --explain and --limiting")
     work: Callable[..., Any]
+    report: Callable[[Any, bool, bool], list[_Panel]]
     if compare:
         work, report = tsenum.compare_knowledges, _comparison
     elif explain:
