@@ -129,6 +129,10 @@ def test_graphs_and_figures_display_themselves_on_white_paper():
         (WindowGraph(["A", "B"], 365), "366 time steps"),
         (WindowGraph([f"X{k}" for k in range(30)], 29), "900 vertices"),
         (TsDag(["A", "B", "C", "D"], [f"{a}[t-{k}] --> A[t]" for a in "ABCD" for k in range(1, 12)]), "44 edges at A"),
+        (
+            WindowGraph([*"ABCDE"], 39, [f"{a}[t-20] --> {b}[t]" for a in "ABC" for b in "ABCDE"], stationary=True),
+            "spanned",
+        ),
         (WindowGraph(["W" * 5000], 0), "side of the page"),
     ],
 )

@@ -17,8 +17,8 @@ MARK_LENGTH = 6.5
 _CLEARANCE = 1.5
 _FARTHEST = 0.85
 _ENOUGH_BENDS = 400
-_LANES = 160
-_LANE_COST = 6.0
+_LANES = 400
+_LANE_COST = 7.5
 
 
 class Grid(NamedTuple):

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tsenum.drawing.page import lay_out
-from tsenum.drawing.panels import Panel, refuse_over
+from tsenum.drawing.panels import LENGTH, Panel, refuse_over
 from tsenum.drawing.scene import Scene
 from tsenum.drawing.svg import to_svg
 from tsenum.drawing.tikz import to_tex, to_tikz
@@ -18,9 +18,9 @@ from tsenum.errors import InputError
 from tsenum.graphs import Graph
 
 MAX_PANELS = 300
-MAX_EDGES_IN_ALL = 5000
+MAX_LENGTH_IN_ALL = 12_000
 # A notebook draws unasked, so it draws only what is quick.
-_MAX_NOTEBOOK_EDGES = 400
+_MAX_NOTEBOOK_LENGTH = 2000
 _SUFFIXES = (".svg", ".pdf", ".png", ".tex", ".tikz")
 
 
@@ -88,7 +88,7 @@ def notebook_svg(graph: Graph) -> str | None:
     """The picture that Jupyter shows for a graph; None, which leaves it to show the text, if there is none."""
     try:
         [panel] = _panels(graph)
-        return draw(panel).svg() if len(panel.edges) <= _MAX_NOTEBOOK_EDGES else None
+        return draw(panel).svg() if panel.length <= _MAX_NOTEBOOK_LENGTH else None
     except InputError:
         return None
 
@@ -118,5 +118,5 @@ def _panels(what: Graph | Panel | Iterable[Graph | Panel]) -> list[Panel]:
         raise InputError(f"too large to draw: a figure holds at most {MAX_PANELS} graphs")
     for panel in panels:
         panel.check_size()
-    refuse_over(MAX_EDGES_IN_ALL, sum(len(panel.edges) for panel in panels), "edges in all panels")
+    refuse_over(MAX_LENGTH_IN_ALL, sum(panel.length for panel in panels), LENGTH)
     return panels

@@ -14,8 +14,9 @@ from tsenum.graphs.values import check_window
 MAX_SERIES = 40
 MAX_COLUMNS = 40
 MAX_VERTICES = 400
-MAX_EDGES = 1000
+MAX_LENGTH = 4000
 MAX_DEGREE = 40
+LENGTH = "rows and steps spanned by its edges"
 # A ts-DAG with a longer lag shows only the steps at which its links start.
 LONGEST_UNFOLDED_LAG = 12
 
@@ -90,6 +91,12 @@ class Panel:
                 found.update([way] if way in edges else edges)
         return frozenset(found)
 
+    @cached_property
+    def length(self) -> int:
+        """The rows and steps that its edges span, in all. The work of drawing grows with this."""
+        row, column = self.rows.index, self.columns.index
+        return sum(abs(row(u.series) - row(v.series)) + column(v.lag) - column(u.lag) for u, _, _, v in self.edges)
+
     def is_observed(self, lag: int) -> bool:
         return self.tau is None or (lag <= self.tau * self.every and lag % self.every == 0)
 
@@ -98,7 +105,7 @@ class Panel:
         refuse_over(MAX_SERIES, len(self.rows), "series")
         refuse_over(MAX_COLUMNS, len(self.columns), "time steps")
         refuse_over(MAX_VERTICES, len(self.rows) * len(self.columns), "vertices")
-        refuse_over(MAX_EDGES, len(self.edges), "edges")
+        refuse_over(MAX_LENGTH, self.length, LENGTH)
         degrees = Counter(vertex for edge in self.edges for vertex in (edge.left, edge.right))
         for vertex, degree in degrees.most_common(1):
             refuse_over(MAX_DEGREE, degree, f"edges at {vertex}")

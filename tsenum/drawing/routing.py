@@ -19,11 +19,13 @@ from tsenum.graphs import Mark
 
 _RADII = (7.5, 9.5, 12, 16, 20, 25, 31, 40, 52, 70)
 _LARGEST_BY_CHOICE = 12
-_WORTH_GROWING = 0.2
+_WORTH_GROWING = 0.12
 _LONGEST_COPIED = 4
+# No bend costs as little as this.
+_STRAIGHT = 1.0
 _ROUNDS = 3
-_SHORTLIST = 24
-_TOUCH_COST = 100.0
+_SHORTLIST = 60
+_TOUCH_COST = 10_000.0
 # The room for each edge in a lane between columns, and between rows, where edges cross at flatter angles.
 _TRACKS = (5.0, 9.0)
 # Half the width of each mark with some air, and how far from the vertex it is widest.
@@ -117,11 +119,16 @@ class _Router:
     def solve(self) -> Routes | None:
         families = self._families()
         for _ in range(_ROUNDS):
+            families = [part for family in families for part in self._unmerged(family)]
             touching = [family for family in families if self._place(family)]
         if not self._make_room([index for family in touching for index in family]):
             return None
         order = range(len(self.links))
         return Routes(self.grid, [self.chosen[index] for index in order], sum(self.costs.values()) / max(len(order), 1))
+
+    def _unmerged(self, family: list[int]) -> list[list[int]]:
+        """Copies that took a lane (several segments) would lie on each other, so each needs its own."""
+        return [[index] for index in family] if len(self.chosen.get(family[0], ())) > 1 else [family]
 
     def _make_room(self, touching: list[int]) -> bool:
         """Let copies part ways. One that still finds no room takes another's, which has to move on."""
@@ -155,7 +162,9 @@ class _Router:
         for index, (left, right) in enumerate(self.links):
             on_pair[left.place, right.place] += 1
             columns, rows = right.column - left.column, right.row - left.row
-            must_bend = self._choices(index).cost.min(initial=np.inf) > 1 or on_pair[left.place, right.place] > 1
+            must_bend = (
+                self._choices(index).cost.min(initial=np.inf) > _STRAIGHT or on_pair[left.place, right.place] > 1
+            )
             is_inner = must_bend and self.is_tight and right.column > 0
             shape: tuple[int, ...] = columns, rows, left.row, on_pair[left.place, right.place], is_inner
             if columns > _LONGEST_COPIED:
@@ -183,7 +192,9 @@ class _Router:
         for option in shortlist:
             if cost[option] >= least:
                 break
-            total = round(cost[option] + self.traffic.cost(options.curves[option], self._starts(family)), 6)
+            # A straight edge is easy to follow, so it is for the others to give way.
+            weight = 0.3 if options.cost[option] < _STRAIGHT else 1.0
+            total = round(cost[option] + weight * self.traffic.cost(options.curves[option], self._starts(family)), 6)
             if total < least:
                 best, least = option, total
         for index in family:

@@ -1,40 +1,47 @@
-"""Where curves already run, on a coarse raster, so that a new one can keep away from them."""
+"""Where curves already run, and in which direction, so that a new one can keep away from them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tsenum.drawing.curves import Grid, Points, sampled
 
-_PIXEL = 3.0
-_CROSSING_COST = 0.15
-Indices = NDArray[np.int64]
+_STEP = 3.0
+# The side of a pixel, the number of directions told apart, and the cost of each point of length that two curves share.
+# Crossing costs little and running alongside more. Worst is to merge, since the eye then loses both curves.
+_RASTERS = ((3.0, 1, 0.01), (3.0, 6, 0.04), (1.2, 12, 0.3))
+_NEIGHBOURS = np.array([0, 1, -1, 1j, -1j])[:, None, None]
 
 
 class Traffic:
     def __init__(self, grid: Grid, columns: int, rows: int) -> None:
-        self.grid = grid
-        size = grid.point(columns + 3, rows + 3) / _PIXEL
-        # For each pixel, how many curves pass, and the sum of their directions squared (so that d and -d agree).
-        self.count = np.zeros((int(size.real), int(size.imag)))
-        self.heading = np.zeros(self.count.shape, complex)
+        self.margin = grid.cell
+        size = grid.point(columns + 1, rows + 1)
+        self.counts = [
+            np.zeros((int(size.real / pixel), int(size.imag / pixel), directions), np.int8)
+            for pixel, directions, _ in _RASTERS
+        ]
 
     def add(self, curve: Points, starts: list[complex], times: int) -> None:
         """Lay a copy of the curve from each start or, with `times` -1, take it away."""
-        x, y, steps = self._pixels(curve, starts)
-        for right, down in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)):
-            self.count[x + right, y + down] += times
-            self.heading[x + right, y + down] += times * np.exp(2j * np.angle(steps))
+        points, steps = self._trace(curve, starts)
+        for counts, (pixel, directions, _) in zip(self.counts, _RASTERS, strict=True):
+            counts[_cells(points / pixel + _NEIGHBOURS, steps, directions)] += times
 
     def cost(self, curve: Points, starts: list[complex]) -> float:
-        """What a copy pays on average for meeting other curves: little for a crossing, much for running alongside."""
-        x, y, steps = self._pixels(curve, starts)
-        # Each curve met adds the cosine of twice the angle to it. That is over 1/2 within 30 degrees.
-        cosines = (self.heading[x, y] * np.exp(-2j * np.angle(steps))).real
-        met = _CROSSING_COST * self.count[x, y] + np.maximum(0, 2 * cosines - self.count[x, y])
-        return float((met * abs(steps)).sum() / len(starts) / self.grid.ring)
+        """What a copy of the curve pays, on average, for meeting others."""
+        points, steps = self._trace(curve, starts)
+        met = sum(
+            cost * counts[_cells(points / pixel, steps, directions)]
+            for counts, (pixel, directions, cost) in zip(self.counts, _RASTERS, strict=True)
+        )
+        return float((met * abs(steps)).sum() / len(starts))
 
-    def _pixels(self, curve: Points, starts: list[complex]) -> tuple[Indices, Indices, Points]:
-        points = sampled(curve, int(abs(curve[:, -1] - curve[:, 0]).max() / _PIXEL) + 3)
-        middles = np.array(starts)[:, None] + (points[1:] + points[:-1]) / 2 + self.grid.point(2, 2)
-        pixels = (middles / _PIXEL).round(6)
-        return pixels.real.astype(int), pixels.imag.astype(int), np.diff(points)
+    def _trace(self, curve: Points, starts: list[complex]) -> tuple[Points, Points]:
+        points = sampled(curve, int(abs(curve[:, -1] - curve[:, 0]).max() / _STEP) + 3)
+        return np.array(starts)[:, None] + (points[1:] + points[:-1]) / 2 + self.margin, np.diff(points)
+
+
+def _cells(pixels: Points, steps: Points, directions: int) -> tuple[NDArray[np.int64], ...]:
+    # The offsets keep round coordinates and angles off the borders of cells, where machines could disagree.
+    heading = np.floor(np.angle(steps.round(6)) / np.pi * directions + 0.4937).astype(int) % directions
+    return (pixels.real + 0.0137).astype(int), (pixels.imag + 0.0137).astype(int), heading
