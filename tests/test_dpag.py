@@ -194,7 +194,7 @@ def test_subsampling_is_passed_on():
         (FIGURE_11, {"window": 3}, "only for the limiting"),
         (FIGURE_11, {"engine": "fast"}, "unknown engine"),
         (FIGURE_11, {"forbid": "Y ~> X1"}, "unknown series 'Y'"),
-        (FIGURE_10["b"], {}, "only --> and <->"),
+        (FIGURE_10["b"], {}, "is no DMAG; `refine`"),
         (random_ts_dag(0), {}, "needs a window"),
     ],
 )

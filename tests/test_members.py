@@ -63,6 +63,8 @@ def test_a_count_that_is_cut_off_is_not_printed(run):
 
 def test_effects_are_written_once_and_never_over(run, tmp_path):
     folder = tmp_path / "graphs"
+    unordered = run("members", "-", "--knowledge", "dmag", "--effects", folder, stdin=str(FIGURE_11))
+    assert unordered.exit_code == 2 and not folder.exists()
     assert run("members", "-", "--effects", folder, stdin=str(FIGURE_11)).exit_code == 0
     (file,) = folder.iterdir()
     written = file.read_bytes()

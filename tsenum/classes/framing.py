@@ -10,7 +10,7 @@ from tsenum.graphs import Graph, TsDag, WindowGraph
 from tsenum.graphs.patterns import CAUSES, Pattern
 from tsenum.theory.knowledge import Knowledge, Space, in_space, matches
 from tsenum.theory.marginalization import marginalize, stationarify
-from tsenum.theory.masks import as_dmag_candidate, mixed_of
+from tsenum.theory.masks import mixed_of
 from tsenum.theory.properties import Window
 from tsenum.theory.verdict import check
 
@@ -34,7 +34,9 @@ def class_of(
         dmag = marginalize(graph, tau, every=every, stationary=stationary)
     else:
         _refuse_window_options(graph, tau, every)
-        dmag = as_dmag_candidate(graph)
+        if not require_window(graph).is_mixed:
+            raise InputError("this graph has an o or x, so it is no DMAG; `refine` finds what else a DPAG implies")
+        dmag = graph
         if stationary and not dmag.stationary:
             _require_in_space(dmag, Window(mixed_of(dmag), len(dmag.series)), knowledge.space)
             dmag = stationarify(dmag)

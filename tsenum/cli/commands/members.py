@@ -34,6 +34,8 @@ def command(
     """
     if only_count and (limit or effects):
         raise InputError("--count counts the whole class; it goes with neither --limit nor --effects")
+    if effects and tsenum.Space.named(options["knowledge"]) is tsenum.Space.DMAG:
+        raise InputError("--effects needs members with time order, which the knowledge 'dmag' does not promise")
     if effects and effects.exists() and (not effects.is_dir() or any(effects.iterdir())):
         raise InputError(f"{effects} is not an empty folder, and nothing is overwritten")
     numbers = count(1)
