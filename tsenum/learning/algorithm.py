@@ -106,16 +106,15 @@ def learn(
     known.validate(series, tau)
     skeleton = Skeleton(len(series), tau, p_values, alpha, deadline)
     if not find_adjacencies(skeleton, max_conditions):
-        notes.append(f"Sets of more than {max_conditions} conditions were not searched, so some edges may be spurious.")
+        notes.append(f"The search stopped at {max_conditions} conditions, so the graph may have edges too many.")
 
-    attempts = [bool(stationary)] if stationary is not None or windows is None or not tau else [False, True]
-    for is_stationary in attempts:
-        pag = oriented(skeleton, series, stationary=is_stationary)
-        refinement = _refined(pag, known, deadline, repair=repair and is_stationary == attempts[-1])
-        if refinement:
-            break
-    if is_stationary and not stationary:
-        notes.append(_OLDER_STEPS)
+    pag, refinement = oriented(skeleton, series, stationary=bool(stationary)), None
+    if stationary is None and windows is not None and tau:
+        refinement = None if pag.contradicted else _refined(pag, known, deadline, repair=False)
+        if not refinement:
+            pag = oriented(skeleton, series, stationary=True)
+            notes.append(_OLDER_STEPS)
+    refinement = refinement or _refined(pag, known, deadline, repair=repair)
     if pag.contradicted:
         notes.append(f"Triples left undecided because clearer tests contradict them: {pag.contradicted}.")
     refinement, unrefined = _reordered(refinement, shown), _with_order(pag.graph, shown)

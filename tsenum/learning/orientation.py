@@ -5,8 +5,8 @@ given a few sets, each with b and without. If only sets without b separate it, b
 with b, it is none; otherwise the triple is ambiguous. So each claim rests on a dependence that was found, not
 only on one that was missed, and an oracle leaves nothing ambiguous.
 
-One of the sets is a minimal separator. Hence a collider is an ancestor of neither a nor c, and a non-collider
-of one of them, even while the skeleton still has edges too many.
+One of the sets is the pair's separator, which holds only ancestors of a or c. Hence a collider is an ancestor of
+neither, and a non-collider of one of them, even while the skeleton still has edges too many.
 """
 
 from collections import defaultdict

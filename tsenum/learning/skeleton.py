@@ -14,10 +14,13 @@ from typing import NamedTuple
 import numpy
 
 from tsenum.deadline import Deadline
+from tsenum.errors import InputError
 from tsenum.learning.independence import Floats, PValues, Questions
 from tsenum.theory.algebra import Mask, Table, first_bits, members
 
 Pair = tuple[int, int]
+
+MAX_TESTS_A_ROUND = 500_000_000
 
 _BATCH = 4096
 
@@ -42,11 +45,14 @@ class Skeleton:
 
     def __init__(self, n: int, tau: int, p_values: PValues, alpha: float, deadline: Deadline) -> None:
         self.n, self.size, self.alpha = n, n * (tau + 1), alpha
-        self.adjacent: Table = [first_bits(self.size) ^ 1 << v for v in range(self.size)]
-        self.separators: dict[Pair, Separator] = {}
         self.tests = 0
         self._answers: dict[tuple[Pair, Mask], float] = {}
-        self._p_values, self._deadline = p_values, deadline
+        self._p_values, self.deadline = p_values, deadline
+        self.restart()
+
+    def restart(self) -> None:
+        self.adjacent: Table = [first_bits(self.size) ^ 1 << v for v in range(self.size)]
+        self.separators: dict[Pair, Separator] = {}
 
     def edges(self) -> list[Pair]:
         return [(u, v) for v, row in enumerate(self.adjacent) for u in members(row >> v << v)]
@@ -78,13 +84,14 @@ class Skeleton:
         return [self._answers[test] for test in tests]
 
     def _ask(self, questions: Questions) -> Floats:
-        self._deadline.check()
+        self.deadline.check()
         self.tests += len(questions)
         # By stationarity each question is asked where it ends at t, so its repeats get the very same answer.
-        return self._p_values(questions - questions[:, 1:2] // self.n * self.n)
+        return self._p_values(questions - questions.min(axis=1, keepdims=True) // self.n * self.n)
 
-    def best_separators(self, searches: Iterable[Search], count: int) -> dict[Pair, Separator]:
+    def best_separators(self, searches: Sequence[Search], count: int) -> dict[Pair, Separator]:
         """For each pair that `count` optional vertices separate, the set with the highest p-value."""
+        require_within_reach(sum(comb(search.optional.bit_count(), count) for search in searches), count)
         best: dict[Pair, Separator] = {}
         for questions in _batches(searches, count):
             p_values = self._ask(questions)
@@ -114,6 +121,15 @@ class Skeleton:
                     self.adjacent[a] ^= 1 << b
                     self.adjacent[b] ^= 1 << a
                     self.separators[a, b] = Separator(p_value, given >> latest << latest + shift)
+
+
+def require_within_reach(tests: int, conditions: int) -> None:
+    if tests > MAX_TESTS_A_ROUND:
+        raise InputError(
+            f"the series depend on each other too densely: sets of {conditions} conditions need over "
+            f"{MAX_TESTS_A_ROUND:,} tests. Use fewer series or a shorter window, or stop the search with "
+            f"--max-conditions {conditions - 1}"
+        )
 
 
 def _batches(searches: Iterable[Search], count: int) -> Iterator[Questions]:

@@ -22,6 +22,7 @@ _LINES_SAMPLED = 40
 _MOST_LINES_ABOVE = 1000
 _COMMENT = re.compile(r"\s*(#(?!N/A|NV\b|[\w/]+[!?])|```)")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|mean|average|source|notes?)\b", re.IGNORECASE)
+_SPOILT_NUMBER = re.compile(r"([a-z]+\s)?\W*(\d.*|[iI]nf(inity)?)")
 _UNIT = re.compile(r"[\[(].*[\])]|.*[°%/].*|units?|deg.*|[yY]{4}.*|[mck]?m|K|h?Pa|k?W|k?g|s")
 
 
@@ -71,7 +72,9 @@ def parse_table(text: str) -> RawTable:
     columns = zip_longest(header, zip_longest(*(row.cells for row in body), fillvalue=""))
     named = [Column(tidy_name(name or ""), list(cells or [""] * len(body))) for name, cells in columns]
     line_numbers = [row.line for row in body]
-    return RawTable(named, lambda row: f"line {line_numbers[row]}", separator, tuple(notes[::-1]))
+    return RawTable(
+        named, lambda row: f"line {line_numbers[row]}", separator if len(named) > 1 else ",", tuple(notes[::-1])
+    )
 
 
 def _separator(lines: list[str]) -> str:
@@ -83,7 +86,7 @@ def _separator(lines: list[str]) -> str:
             is_decimal = separator == "," and all(" " in line.strip() for line in sample[-3:])
             if not (is_decimal and all(is_number(word) or is_date(word) for word in sample[-1].split())):
                 return separator
-    return " "
+    return " " if 2 * sum(len(line.split()) > 1 for line in sample) > len(sample) else ";"
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[_Row]:
@@ -135,7 +138,9 @@ def _first_data_row(rows: list[_Row], valued: dict[int, str]) -> int:
     """The row after the last label that comes before three rows of data; a file's details may hold numbers too."""
     start = 0
     for place, row in enumerate(rows[:_MOST_LINES_ABOVE]):
-        if _is_label(row, valued) and not (start < place and _is_footer(row, valued) and place > len(rows) - 3):
+        is_spoilt = place and len(row.cells) == 1 == len(valued) and _SPOILT_NUMBER.fullmatch(row.cells[0])
+        is_footer = start < place and _is_footer(row, valued) and place > len(rows) - 3
+        if _is_label(row, valued) and not is_spoilt and not is_footer:
             start = place + 1
         elif place >= start + 2:
             break

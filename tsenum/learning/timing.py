@@ -17,14 +17,14 @@ _DATE_NAME = re.compile(r"(.*[\W_])?(date|datum|fecha|datetime|timestamp|time|ze
 _ALWAYS_TIME = re.compile(r"date|datum|fecha|date.?time|timestamp|index|unnamed: 0")
 _COUNTER_NAME = re.compile(r"|t|step|n|no\.?|id|row|obs|period")
 _PARTS = {
-    "year": r"year|yr|yyyy|jahr",
-    "month": r"month|mon|mo|mm|monat",
-    "day": r"day|dy|dd|tag",
-    "hour": r"hour|hr|hh|stunde",
-    "minute": r"minute|min",
-    "quarter": r"quarter|qtr",
-    "week": r"week|wk",
-    "day of year": r"doy|day.?of.?year",
+    "year": (r"year|yr|yyyy|jahr", range(1000, 10_000)),
+    "month": (r"month|mon|mo|mm|monat", range(1, 13)),
+    "day": (r"day|dy|dd|tag", range(1, 32)),
+    "hour": (r"hour|hr|hh|stunde", range(25)),
+    "minute": (r"minute|min", range(60)),
+    "quarter": (r"quarter|qtr", range(1, 5)),
+    "week": (r"week|wk", range(1, 54)),
+    "day of year": (r"doy|day.?of.?year", range(1, 367)),
 }
 
 
@@ -102,7 +102,7 @@ def _holds_dates(column: Column, reading: Reading) -> bool:
 def _calendar_parts(columns: dict[int, Column]) -> dict[str, int]:
     """The place of each column that is named as a part of a date, and holds whole numbers or month names."""
     parts: dict[str, int] = {}
-    for part, pattern in _PARTS.items():
+    for part, (pattern, _) in _PARTS.items():
         for place, column in columns.items():
             if re.fullmatch(pattern, column.name.lower()) and all(_is_part(part, cell) for cell in _sample(column)):
                 parts.setdefault(part, place)
@@ -112,9 +112,10 @@ def _calendar_parts(columns: dict[int, Column]) -> dict[str, int]:
 
 
 def _is_part(part: str, cell: str) -> bool:
-    if part == "month":
-        return is_date(f"2000 {cell.removesuffix('.0')}")
-    return bool(re.fullmatch(r"\d{4}(\.0)?" if part == "year" else r"[qQ]?\d{1,3}(\.0)?", cell))
+    if part == "month" and cell.isalpha():
+        return is_date(f"{cell} 2000")
+    number = re.fullmatch(r"[qQ]?(\d{1,4})(\.0)?", cell)
+    return int(number[1]) in _PARTS[part][1] if number else False
 
 
 def _counts_time(column: Column) -> bool:

@@ -32,7 +32,7 @@ def _split(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 @click.option("--missing", multiple=True, metavar="MARK", help="One more mark for a missing value.")
 @click.option("--decimal", metavar=".|,", help="The decimal mark, where the numbers do not show it.")
 @click.option("--date-format", metavar="FORMAT", help="The spelling of the dates, as in %d/%m/%Y.")
-@click.option("--max-conditions", type=int, metavar="K", help="Search only separating sets of up to K vertices.")
+@click.option("--max-conditions", type=int, metavar="K", help="Condition on at most K more than known causes.")
 @click.option("--oracle", is_flag=True, help="DATA is a ts-DAG, whose exact separations replace the tests.")
 @time_limit_option
 @json_option
