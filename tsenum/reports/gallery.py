@@ -1,5 +1,6 @@
 """The gallery: a Markdown page with the smallest example of each claim, and its pictures."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from os import PathLike
@@ -84,8 +85,10 @@ class _Page:
         count = search_count(item.claim, n, tau)
         self._overview.append(f"| {_link(item.heading)} | {n} | {tau} | {len(graph.edges)} | {count:,} |")
         yield f"### {item.heading}"
-        yield item.text
-        yield self._picture(item.name, item.heading.replace("`", ""), panels_of(finding.evidence))
+        # A graph that breaks a necessary condition speaks for itself, and `check` says where.
+        yield item.text or _sentence(finding.notes[0])
+        shown = finding.evidence if item.text else [finding.evidence[0]._replace(title="", highlight=())]
+        yield self._picture(item.name, item.heading.replace("`", ""), panels_of(shown))
         command = f"tsenum search {shlex.quote(item.claim)}"
         session = [f"$ {command}", *graph.lines(), "...", f"$ {command} --count -n {n} --tau {tau}", str(count)]
         yield "\n".join(["```console", *session, "```"])
@@ -98,6 +101,12 @@ class _Page:
     def _picture(self, name: str, description: str, panels: list[Panel]) -> str:
         self._pictures[f"{name}.svg"] = draw(panels, columns=3).svg()
         return f"![{description}]({name}.svg)"
+
+
+def _sentence(note: str) -> str:
+    """A note of the evidence as Markdown, with its vertices and edges as code."""
+    vertex = r"X\d+\[[^]]*\]"
+    return re.sub(rf"{vertex}(?: [-<]-[->] {vertex})*", r"`\g<0>`", f"{note[0].upper()}{note[1:]}.")
 
 
 def _link(heading: str) -> str:
@@ -122,7 +131,7 @@ def _figure_10(graph: WindowGraph) -> list[Panel]:
         (stationarify(graph), "Stationarified", {"repeating-orientations": "A_to", "ts-dmag": "A_D^stat"}),
     ):
         weaker = dpag(start, knowledge="dmag")
-        panels += [Panel(start, title), Panel(weaker, "Its conventional DPAG")]
+        panels += [Panel(start, title), Panel(weaker, "Its DPAG")]
         for knowledge, name in knowledges.items():
             stronger = dpag(start, knowledge=knowledge)
             panels.append(Panel(stronger, f"Under {name}", differences(stronger, weaker)))

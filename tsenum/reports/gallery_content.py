@@ -32,18 +32,10 @@ equals its image. Numbers of figures and results are those of the first arXiv ve
 project's README cites. **The paper's figures appear here as reconstructions** from its prose, not as copies of its
 drawings."""
 
-_GAP_TEXTS = (
-    "An edge points back in time.",
-    "Two copies of one pair carry different edges.",
-    "The edges that repeat agree, but a vertex is an ancestor at one shift and not at another.",
-    "An edge has no copy one step earlier.",
-    "A separation holds at one shift and not at another.",
-    "Every necessary condition holds, and still no ts-DAG gives this graph.",
-)
 
-
-def _gap(wider: Space, narrower: Space, text: str) -> Item:
+def _gap(wider: Space, narrower: Space) -> Item:
     claim = f"{wider} and not {narrower}".replace("-", "_")
+    text = "Every necessary condition holds, and still no ts-DAG gives this graph." if narrower is Space.TS_DMAG else ""
     return Item(f"not-{narrower}", f"`{wider}`, but not `{narrower}`", claim, text)
 
 
@@ -132,7 +124,7 @@ SECTIONS = (
     Section(
         "A graph in each gap between neighbouring spaces",
         "Each space lies inside the one before it. As Fig. 3 does, these show that no two are the same.",
-        tuple(_gap(*spaces, text) for spaces, text in zip(pairwise(Space), _GAP_TEXTS, strict=True)),
+        tuple(_gap(*spaces) for spaces in pairwise(Space)),
     ),
     Section(
         "Not in the paper",
@@ -155,7 +147,10 @@ Let a graph meet A_ta and be Markov equivalent to a ts-DMAG. Such graphs make th
 Can its image lack one of its edges?"""
 
 PROOF = """\
-There is none of any size. The argument below has not been refereed; the search does not rely on it.
+With `-n 2 --tau 3 --count`, and with `-n 1 --max-vertices 11`, the same command takes longer and exhausts (2,3) and
+(1,7) to (1,10) too.
+
+**There is none of any size,** by the argument below. It has not been refereed, and the search does not rely on it.
 
 Let M meet A_ta and be Markov equivalent to the ts-DMAG N. Call a graph *between* if it contains stat(M) and is a
 subgraph of M. For a DMAG G, let F(G) be the graph whose oldest tau steps are the marginal DMAG of the latest tau steps

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice, permutations
 
 from tsenum.deadline import Deadline
+from tsenum.errors import InputError
 from tsenum.graphs import WindowGraph
 from tsenum.graphs.patterns import Pattern
 from tsenum.searching import claims
@@ -26,6 +27,8 @@ _FEW_GRAPHS = 2000
 _SPACE_FOR_ONE_MORE = 3_000_000
 _KERNEL_DIGITS = 11
 _MOST_PERMUTED = 4
+# A total that needs more graphs than this from the solver alone is most likely out of reach.
+_MOST_WITHOUT_KERNEL = 20_000
 _BETWEEN_REPORTS = 500
 
 
@@ -67,7 +70,7 @@ class Listing:
         unlabelled: bool = False,
     ) -> None:
         self._progress, self._classes, self._unlabelled = progress, classes, unlabelled
-        self._named = claims.named_series(claim)
+        self._named, self._needs_the_end = claims.named_series(claim), classes
         # A class needs all its members, whichever of them stand for their orbits.
         self._by_orbit = unlabelled and not classes and is_symmetric(claim)
         self._question = Question(claim, size, deadline, one_labelling=self._by_orbit)
@@ -93,7 +96,7 @@ class Listing:
         return filter(Relabellings(self._whole.series, self._named).is_new, found)
 
     def count(self) -> int:
-        question = self._whole
+        question, self._needs_the_end = self._whole, True
         if self._proposed is None and not self._classes and self._kernel_relabels == self._unlabelled:
             from tsenum.spaces.selection import count_matching
 
@@ -109,10 +112,20 @@ class Listing:
         candidates = self._compiled(by_orbit) if self._proposed is None else self._proposed
         for number, subject in enumerate(candidates, 1):
             question.deadline.check()
+            if number > _MOST_WITHOUT_KERNEL and self._may_never_end:
+                raise InputError(
+                    f"over {_MOST_WITHOUT_KERNEL:,} graphs to try, in a space too large to run through; "
+                    "narrow the claim or the size, or give a time limit (--time-limit) to go on"
+                )
             if self._progress and number % _BETWEEN_REPORTS == 0:
                 self._progress(f"n {question.size.n}, tau {question.size.tau}: {number:,} graphs tried")
             if question.accepts(subject):
                 yield subject
+
+    @property
+    def _may_never_end(self) -> bool:
+        """Whether nothing is given before the end, and only the solver can get there."""
+        return self._needs_the_end and isinstance(self._proposed, Iterator) and not self._whole.deadline.seconds
 
     @property
     def _kernel_relabels(self) -> bool:

@@ -12,7 +12,7 @@ from tsenum.graphs import default_names
 from tsenum.graphs.values import check_window
 from tsenum.searching import claims
 from tsenum.searching.claims import Claim, Fact, GraphTest
-from tsenum.searching.clauses import ClaimEncoding, is_constraint
+from tsenum.searching.clauses import ClaimEncoding
 from tsenum.searching.parsing import Parsed, parse_claim
 from tsenum.searching.subjects import Flags, Subject, is_branch_free
 from tsenum.searching.vocabulary import space_claim, space_of
@@ -94,10 +94,6 @@ class Question:
         self.claim = self._without_variables(claim)
         self.space = space_of(self.claim)
         self._own = _beyond(self.claim, self.space)
-        decided = claims.fold(
-            self._own, lambda fact: fact if is_constraint(fact) else claims.ALWAYS, claims.all_of, claims.any_of
-        )
-        self._constraints = claims.all_of([space_claim(self.space), decided])
         #: Whether the solver has shown that no graph is left, however many edges it may have.
         self.is_exhausted = False
 
@@ -135,7 +131,7 @@ class Question:
             subject = Subject(encoding.layout.graph(code), self.series, self.deadline)
             if not encoding.tighten(model, subject):
                 encoding.formula.add(*(-literal for literal in encoding.layout.literals(code)))
-                if not (subject.is_dmag and subject.may_hold(self._constraints)):
+                if not (subject.is_dmag and subject.may_hold(self.claim)):
                     raise DisagreementError(f"the solver proposed {subject.graph}, which fails the plain check")
                 yield subject
 
@@ -153,7 +149,7 @@ class Question:
     def _encoding(self) -> ClaimEncoding:
         # The encoding has a choice for every pair, so to it a ts-DMAG is a necessary graph that equals its image.
         space = Space.NECESSARY if self.space is Space.TS_DMAG else self.space
-        encoding = ClaimEncoding(_beyond(self._constraints, space), space, self.series, self.size.tau)
+        encoding = ClaimEncoding(_beyond(self.claim, space), space, self.series, self.size.tau)
         if self._one_labelling and is_symmetric(self.claim):
             named = claims.named_series(self.claim)
             encoding.break_symmetry([place for place, name in enumerate(self.series) if name not in named])

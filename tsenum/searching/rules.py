@@ -77,7 +77,7 @@ def check_rules(
         raise InputError("rules are tested at one size: give both n and tau")
     claim, knowledge, deadline = space_claim(Space.TS_DMAG), Knowledge(start), Deadline(time_limit)
     [size] = sizes_for(claim, n, tau, 1)
-    groups = by_class(Listing(claim, size, deadline).subjects())
+    groups = by_class(Listing(claim, size, deadline, classes=True).subjects())
     counts, first = [0, 0], dict[int, Failure]()
     for group in sorted(groups, key=lambda group: (len(group.first.edges), str(group.dpag))):
         deadline.check()
