@@ -15,6 +15,8 @@ from simulation import lpcmci, lpcmci_with_oracle, simulated
 import tsenum
 
 OBSERVED, LATENT, TAU, RUNS = 4, 1, 2, 100
+# The rules for judging triples were chosen on seeds below this one.
+FIRST_SEED = 1000
 SETTINGS = [(500, 0.01), (500, 0.05), (5000, 0.01)]
 FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else None
 
@@ -75,7 +77,7 @@ def oracle_study():
 
 
 def runs(samples, alpha):
-    for seed in range(RUNS):
+    for seed in range(FIRST_SEED, FIRST_SEED + RUNS):
         dag, values = simulated(OBSERVED, LATENT, TAU, samples, seed)
         yield dag, values, kept(f"{samples}-{alpha}-{seed}", dag.series, lpcmci, values, TAU, alpha)
 

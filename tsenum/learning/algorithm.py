@@ -19,7 +19,7 @@ from tsenum.learning.windows import sample_of
 from tsenum.theory.knowledge import Knowledge
 
 _OLDER_STEPS = (
-    "No ts-DMAG fits the whole window, whose older steps have edges too weak for most samples. "
+    "On the whole window the tests are unclear or fit no ts-DMAG, as in most samples. "
     "So the graph is stationarified: it rests on the edges that end at t."
 )
 
@@ -78,9 +78,10 @@ def learn(
     `test` is `PartialCorrelation()`, one of tigramite's, an `IndependenceTest`, or a function
     `p_value(x, y, given)`. A p-value above `alpha` counts as independence.
 
-    The older steps of a window have many weak edges, which a finite sample misses. So where no ts-DMAG fits all
-    steps, the graph is the stationarified one, from the edges that end at t. `stationary` True or False insists
-    on one of the two. With `repair`, a graph that does not fit is changed as little as possible.
+    The older steps of a window have many weak edges, which a finite sample misses. So the graph is full only if the
+    tests decide every triple and a ts-DMAG fits. Otherwise it is the stationarified one, from the edges that end
+    at t. `stationary` True or False insists on one of the two.
+    With `repair`, a graph that does not fit is changed as little as possible.
 
     A seasonal cycle that the dates show, or one of `period` rows, is removed first, unless `as_is`. The series
     are the `columns`, or all but those to `drop` and the dates; `names` renames them. `missing` adds to the usual
@@ -110,7 +111,7 @@ def learn(
 
     pag, refinement = oriented(skeleton, series, stationary=bool(stationary)), None
     if stationary is None and windows is not None and tau:
-        refinement = None if pag.contradicted else _refined(pag, known, deadline, repair=False)
+        refinement = None if pag.contradicted or pag.ambiguous else _refined(pag, known, deadline, repair=False)
         if not refinement:
             pag = oriented(skeleton, series, stationary=True)
             notes.append(_OLDER_STEPS)

@@ -12,14 +12,19 @@ neither, and a non-collider of one of them, even while the skeleton still has ed
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import and_
 from typing import NamedTuple
 
 from tsenum.learning.skeleton import Pair, Skeleton
-from tsenum.theory.algebra import Mask, Table, members
+from tsenum.theory.algebra import ONE_GRAPH, Mask, Table, members
 
 Triple = tuple[int, int, int]
 # The mark at the first vertex of the edge to the second, shifted to end at t: orientations repeat.
 End = tuple[int, int]
+
+# A head at the earlier end of an edge needs a doubt below alpha to this power. In simulations, most such claims
+# at the plain level came from a weak edge between a and c that was missed.
+_LAGGED_HEAD_POWER = 3
 
 
 class Claim(NamedTuple):
@@ -33,7 +38,7 @@ class Claim(NamedTuple):
 class Orientation:
     """Heads and tails for `adjacent`, which is the skeleton's table or its stationarification.
 
-    In a finite sample claims can contradict each other at one mark. They are taken in order of doubt, and one
+    In a finite sample claims can contradict each other. They are taken in order of doubt, and one
     that contradicts those before it leaves its triple ambiguous.
     """
 
@@ -41,22 +46,20 @@ class Orientation:
         self.skeleton, self.adjacent, self.n = skeleton, adjacent, skeleton.n
         self.ambiguous: list[Triple] = []
         self.contradicted = 0
-        self._is_head: dict[End, bool] = {}
+        # Heads and tails, as the vertices of which each is known not to be, and to be, an ancestor.
+        self._marks = {True: [skeleton.up_to(v + self.n) for v in range(skeleton.size)], False: [0] * skeleton.size}
         self._not_both_heads: dict[End, list[End]] = defaultdict(list)
-        for v, row in enumerate(adjacent):
-            self._is_head |= {self._end(v, u): True for u in members(row & skeleton.up_to(v + self.n))}
         for claim in self._claims(list(self._unshielded())):
             if claim.doubt > skeleton.alpha or not self._accept(claim):
                 self.ambiguous.append(claim.triple)
 
     def is_head(self, at: int, other: int) -> bool | None:
         """True for a head at this end of the edge, False for a tail, and None for a circle."""
-        return self._is_head.get(self._end(at, other))
+        return next((is_head for is_head, table in self._marks.items() if table[at] >> other & 1), None)
 
     def marked(self, is_head: bool) -> Table:
         """For each vertex, the neighbours whose edge has that mark at the vertex."""
-        rows = enumerate(self.adjacent)
-        return [sum(1 << u for u in members(row) if self.is_head(v, u) is is_head) for v, row in rows]
+        return list(map(and_, self._marks[is_head], self.adjacent))
 
     def follow_discriminating_paths(self) -> None:
         """FCI's rule 4, until it adds nothing. It needs the final skeleton."""
@@ -109,7 +112,10 @@ class Orientation:
         answers, claims = iter(self.skeleton.ask(tests)), []
         for (_, triple), choices in zip(questions, sets, strict=True):
             without, within = max(islice(answers, len(choices))), max(islice(answers, len(choices)))
-            claims.append(Claim(min(without, within) / max(without, within), without > within, triple))
+            doubt, is_collider = min(without, within) / max(without, within), without > within
+            if is_collider and triple[1] // self.n > min(triple) // self.n:
+                doubt **= 1 / _LAGGED_HEAD_POWER
+            claims.append(Claim(doubt, is_collider, triple))
         return sorted(claims)
 
     def _sets(self, pair: Pair) -> list[Mask]:
@@ -127,7 +133,7 @@ class Orientation:
         one, other = self._end(b, a), self._end(b, c)
         if claim.is_collider:
             return self._assign([(one, True), (other, True)])
-        tails = [(end, False) for end, partner in ((one, other), (other, one)) if self._is_head.get(partner)]
+        tails = [(end, False) for end, partner in ((one, other), (other, one)) if self.is_head(*partner)]
         if not self._assign(tails):
             return False
         self._not_both_heads[one].append(other)
@@ -135,17 +141,19 @@ class Orientation:
         return True
 
     def _assign(self, marks: list[tuple[End, bool]]) -> bool:
-        """Set these marks and all that follow by FCI's rule 1, or none of them if that meets the opposite."""
-        added: dict[End, bool] = {}
-        for end, is_head in marks:
-            known = self._is_head.get(end, added.get(end))
-            if known is None:
-                added[end] = is_head
-                marks += [(other, False) for other in self._not_both_heads[end]] if is_head else [(end[::-1], True)]
-            elif known != is_head:
-                self.contradicted += 1
-                return False
-        self._is_head |= added
+        """Set these marks and all that follow by FCI's rule 1, or none if a head would then point at an ancestor."""
+        if all(self.is_head(*end) is is_head for end, is_head in marks):
+            return True
+        tables = {is_head: table.copy() for is_head, table in self._marks.items()}
+        for (at, other), is_head in marks:
+            if not tables[is_head][at] >> other & 1:
+                for shift in range(0, self.skeleton.size - max(at, other), self.n):
+                    tables[is_head][at + shift] |= 1 << other + shift
+                marks += [(end, False) for end in self._not_both_heads[at, other]] if is_head else [((other, at), True)]
+        if any(map(and_, ONE_GRAPH.closure(tables[False]), tables[True])):
+            self.contradicted += 1
+            return False
+        self._marks = tables
         return True
 
 

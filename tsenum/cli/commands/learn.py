@@ -40,8 +40,8 @@ def command(data: str, oracle: bool, as_json: bool, **options: Any) -> None:
     """The ts-DPAG that a table of measurements shows.
 
     Runs tsFCI with partial correlations, then `refine` (Algorithm 1). DATA is a CSV file with a column for
-    each series, a .npy array, or - for standard input. Where no ts-DMAG fits the window's older steps, the
-    graph is the stationarified one.
+    each series, a .npy array, or - for standard input. Unless the tests on the whole window are clear and
+    fit a ts-DMAG, the graph is the stationarified one.
     """
     learning = tsenum.learn(tsenum.Oracle(tsenum.read(data)) if oracle else data, **options)
     for note in learning.notes:
