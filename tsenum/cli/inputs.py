@@ -1,16 +1,17 @@
 """The graph files that commands read."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 import click
 
-from tsenum.cli.options import Command
+from tsenum.cli.options import Command, together
 from tsenum.errors import InputError
-from tsenum.formats.reading import read, read_all, source_name
+from tsenum.formats.hints import NO_HINTS, READABLE, Hints
+from tsenum.formats.reading import file_graphs, only, source_name
 from tsenum.graphs import Graph
 
 Result = TypeVar("Result")
@@ -21,12 +22,13 @@ class GraphFile:
     """A file named on the command line, with the options that say how to read it."""
 
     path: str
+    hints: Hints = NO_HINTS
 
     def one(self) -> Graph:
-        return read(self.path)
+        return only(self.all(), source_name(self.path))
 
     def all(self) -> Iterator[Graph]:
-        return read_all(self.path)
+        return file_graphs(self.path, self.hints)
 
     def each(self, work: Callable[[Graph], Result]) -> Iterator[tuple[Result, bool]]:
         """The result for each graph, and whether the file is a stream of several. An error names the graph."""
@@ -41,16 +43,44 @@ class GraphFile:
                 raise InputError(f"{source_name(self.path)}{place}: {error}") from None
 
 
-def graph_files(*names: str) -> Callable[[Command], Command]:
-    """Give a command an argument for each name, which it receives as a `GraphFile`."""
+_FILE_FORMATS = ", ".join(format for format in READABLE if format != "networkx")
+_reading_options = together(
+    click.option("--from", "from_format", metavar="FORMAT", help=f"Rarely needed: {_FILE_FORMATS}."),
+    click.option("--names", "from_names", multiple=True, metavar="A,B,...", help="The series, if the file lacks them."),
+    click.option("--latent", "from_latent", multiple=True, metavar="A,B,...", help="The hidden series of a ts-DAG."),
+    click.option("--as", "from_kind", metavar="KIND", help="Read the graph as a ts-dag, stationary or window."),
+    click.option("--tau-max", "from_tau_max", type=int, metavar="T", help="The file's window, if it does not say."),
+)
+
+
+def graph_files(*names: str, many: bool = False) -> Callable[[Command], Command]:
+    """Give a command an argument for each name, and the options that say how to read them.
+
+    It receives each as a `GraphFile`; with `many`, the last takes one or more files and is a tuple.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def with_files(**values: Any) -> None:
-            command(**values | {name: GraphFile(values[name]) for name in names})
+        def with_files(
+            from_format: str | None,
+            from_names: tuple[str, ...],
+            from_latent: tuple[str, ...],
+            from_kind: str | None,
+            from_tau_max: int | None,
+            **values: Any,
+        ) -> None:
+            paths = [values[name] for name in names[: len(names) - many]] + [*(values[names[-1]] if many else ())]
+            if paths.count("-") > 1:
+                raise InputError("only one of the files can be standard input")
+            series = from_names[0] if len(from_names) == 1 else from_names
+            hints = replace(Hints.of(from_format, series, from_latent, from_kind, from_tau_max), shared=len(paths) > 1)
+            files = tuple(GraphFile(path, hints) for path in paths)
+            last = {names[-1]: files[len(names) - 1 :]} if many else {}
+            command(**values | dict(zip(names, files, strict=False)) | last)
 
+        _reading_options(with_files)
         for name in reversed(names):
-            click.argument(name)(with_files)
+            click.argument(name, nargs=-1 if many and name == names[-1] else 1, required=True)(with_files)
         return with_files
 
     return decorate

@@ -1,7 +1,10 @@
 """Graphs as JSON objects."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from tsenum.errors import InputError, unknown
@@ -9,6 +12,7 @@ from tsenum.formats.text import build_graph
 from tsenum.graphs import Graph, TsDag, parse_edge
 
 _KEYS = ("series", "latent", "tau", "stationary", "limiting", "edges")
+_NEXT = re.compile(r"[^\s\ufeff]")
 
 
 def to_json(graph: Graph) -> dict[str, Any]:
@@ -49,22 +53,42 @@ def from_json(value: object) -> Graph:
     )
 
 
-def parse_json(text: str) -> Iterator[Graph]:
-    """The graphs of JSON values that follow one another, each an object or a list of them."""
-    decoder = json.JSONDecoder()
-    position, line = 0, 1
-    while True:
-        while position < len(text) and text[position].isspace():
-            line += text[position] == "\n"
-            position += 1
-        if position == len(text):
-            return
-        try:
-            value, end = decoder.raw_decode(text, position)
-            yield from map(from_json, value if isinstance(value, list) else [value])
-        except json.JSONDecodeError as error:
-            raise InputError(f"line {error.lineno}: not valid JSON: {error.msg}") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"line {line}: {error}") from None
-        line += text.count("\n", position, end)
-        position = end
+def json_values(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    """JSON values that follow one another, lazily, each with the line on which it starts."""
+    decoder = json.JSONDecoder(object_pairs_hook=_each_key_once)
+    pending: list[str] = []
+    number, size, next_try = 1, 0, 0
+    for line in chain(lines, [""]):
+        pending.append(line)
+        size += len(line)
+        # A value of many lines is tried again each time that it has doubled, which keeps the work linear.
+        if line and size < next_try:
+            continue
+        text, position = "".join(pending), 0
+        while start := _NEXT.search(text, position):
+            number += text.count("\n", position, start.start())
+            position = start.start()
+            try:
+                value, end = decoder.raw_decode(text, position)
+            except json.JSONDecodeError as error:
+                if line and not text[error.pos :].strip():
+                    break
+                number += text.count("\n", position, error.pos)
+                raise InputError(f"line {number}: not valid JSON: {error.msg}") from None
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"line {number}: {error}") from None
+            yield number, value
+            number += text.count("\n", position, end)
+            position = end
+        else:
+            number += text.count("\n", position)
+            position = len(text)
+        pending, size = [text[position:]], len(text) - position
+        next_try = 2 * size
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InputError(f"the key '{Counter(key for key, _ in pairs).most_common(1)[0][0]}' is given twice")
+    return fields

@@ -1,0 +1,47 @@
+import shlex
+import sys
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from tsenum.cli.inputs import GraphFile, graph_files
+from tsenum.cli.output import json_option, remark
+from tsenum.errors import InputError
+from tsenum.formats.hints import WRITABLE, choice
+
+_FORMATS = [format for format in WRITABLE if format != "networkx"]
+
+
+@click.command("convert")
+@graph_files("file")
+@click.option("--to", metavar="FORMAT", help=f"{', '.join(_FORMATS)}. By default text, or what OUT's suffix says.")
+@click.option("-o", "--out", type=Path, metavar="OUT", help="Write this file; an array is binary if it ends in .npy.")
+@json_option
+def command(file: GraphFile, to: str | None, out: Path | None, as_json: bool) -> None:
+    """Translate graphs to and from other tools' formats.
+
+    Every command reads these formats. 'causal-effects' is a DMAG as an array for tigramite's CausalEffects, with
+    graph_type="tsg_admg"; it has +-> wherever an edge may be confounded.
+    """
+    from tsenum.formats.conversion import as_text, format_for, options_to_read_back, write
+
+    to = choice("format", to, _FORMATS) if to else "json" if as_json else None
+    if as_json and to != "json":
+        raise InputError(f"--json and --to {to} ask for different formats")
+    results = file.each(lambda graph: graph)
+    first, is_stream = next(results)
+    graphs = chain([first], (graph for graph, _ in results))
+    if out is None or str(out) == "-":
+        to, out = to or "text", None
+        sys.stdout.writelines(as_text(graph, to, in_stream=is_stream) for graph in graphs)
+    else:
+        if file.path != "-" and out.exists() and out.samefile(file.path):
+            raise InputError(f"{out} is the file that is being read; write to another")
+        to = format_for(first, out, to)
+        write(graphs, out, to)
+    is_bare = is_stream or (out is not None and out.suffix.lower() == ".npy")
+    if to == "causal-effects":
+        remark('Pass this to CausalEffects with graph_type="tsg_admg".')
+    elif options := options_to_read_back(first, to, is_bare_matrix=is_bare):
+        remark(f"The format does not hold everything. Read it back with: {shlex.join(options)}")

@@ -1,0 +1,35 @@
+"""Which format a text is in, told from its first lines."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from tsenum.graphs.edges import TIME
+
+CSV_HEADER = re.compile(
+    r"variable[\s_.]?i\b.{0,200}variable[\s_.]?j\b|variable[\s_.]?j\b.{0,200}variable[\s_.]?i\b", re.I
+)
+
+_LINES_SEEN = 1000
+_CODE = r'"?(?:-1|[0-5])(?:\.0*(?:e\+00)?)?"?'
+_SIGNS = {
+    "text": re.compile(rf"(?:series|latent|tau|stationary|limiting)\s*[:=]|.{{1,200}}?{TIME}\s*[-–—−<→←↔ox]", re.I),
+    "links-coeffs": re.compile(r"\w+\s*=\s*\{|\{\s*[0-9'#]|[0-9]+\s*:\s*[\[({]"),
+    "json": re.compile(r'\{\s*["}]|\[\s*(?:[\[{\]"]|$)|"[^"]*"\s*:'),
+    "tetrad": re.compile("graph nodes:", re.I),
+    "tigramite-csv": re.compile(rf"(?:#\s*)?[^#]{{0,200}}?(?:{CSV_HEADER.pattern})", re.I),
+    "matrix": re.compile(rf'(?:(?:"[^"]*"|[^,;\t"#]{{1,200}}?)[\s,;]++)?{_CODE}(?:[\s,;]++{_CODE})++[\s,;]*$|[^,]*,0$'),
+}
+
+
+def detect(lines: Iterator[str]) -> tuple[str | None, Iterator[str]]:
+    """The format of the first line that shows one, and all the lines. It reads no further than that line."""
+    seen = []
+    for line in islice(lines, _LINES_SEEN):
+        seen.append(line)
+        start = " ".join(line[:100_000].replace("\t", ",").split())
+        if not start.startswith("#") or CSV_HEADER.match(start.lstrip("# ")):
+            for format, sign in _SIGNS.items():
+                if sign.match(start):
+                    return format, chain(seen, lines)
+    return "json" if "".join(seen).lstrip().startswith("{") else None, chain(seen, lines)

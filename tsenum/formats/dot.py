@@ -1,0 +1,32 @@
+"""Graphviz's DOT, as output."""
+
+from tsenum.formats.nodes import nodes_of
+from tsenum.formats.sketch import placed_edges, sketch_of
+from tsenum.graphs import Graph, Mark, Vertex
+
+_ARROWS = {Mark.TAIL: "none", Mark.HEAD: "normal", Mark.CIRCLE: "odot", Mark.CONFLICT: "box"}
+
+
+def to_dot(graph: Graph) -> str:
+    """A column for each time step, the oldest on the left. Latent series are grey, and a conflict mark is a box."""
+    sketch, nodes = sketch_of(graph), nodes_of(graph)
+    n = len(sketch.series)
+    identifier = {node: f"s{position % n + 1}_{node.lag}" for position, node in enumerate(nodes)}
+    lines = ["rankdir=LR", "edge [dir=both]"]
+    for position, node in enumerate(nodes):
+        grey = ", style=dashed, color=gray50, fontcolor=gray50" if node.series in sketch.latent else ""
+        lines.append(f'{identifier[node]} [label="{_label(node)}", group=s{position % n + 1}{grey}]')
+    lines += [
+        f"{{rank=same; {'; '.join(identifier[node] for node in nodes[k : k + n])}}}" for k in range(0, len(nodes), n)
+    ]
+    # Invisible edges keep each series in a row and the steps in order, whatever edges the graph has.
+    lines += [f"{identifier[node]} -> {identifier[node.shifted(-1)]} [style=invis, weight=100]" for node in nodes[n:]]
+    for left, left_mark, right_mark, right in placed_edges(graph):
+        ends = f"arrowtail={_ARROWS[left_mark]}, arrowhead={_ARROWS[right_mark]}"
+        lines.append(f"{identifier[left]} -> {identifier[right]} [{ends}]")
+    return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _label(vertex: Vertex) -> str:
+    name = vertex.series.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f"{name}[t{f'-{vertex.lag}' if vertex.lag else ''}]"

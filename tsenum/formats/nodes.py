@@ -1,0 +1,82 @@
+"""Formats that know no time, so that each vertex of the window is a node with a label: `X`, or `X:1` at lag 1."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from tsenum.errors import InputError
+from tsenum.formats.hints import Hints
+from tsenum.formats.sketch import Sketch, sketch_of
+from tsenum.graphs import Edge, Graph, Vertex, default_names
+from tsenum.graphs.edges import TIME, parse_lag, parse_name
+from tsenum.graphs.values import check_window
+
+_LABEL = re.compile(rf"(.*\S)(?::([0-9]{{1,9}})|({TIME}))")
+
+
+def parse_label(text: str) -> Vertex:
+    """The vertex of `X`, `X:1` or `X[t-1]`."""
+    text = unicodedata.normalize("NFC", text.strip())
+    if not (match := _LABEL.fullmatch(text)):
+        return Vertex(text, 0)
+    return Vertex(match[1], int(match[2])) if match[2] else Vertex(parse_name(match[1]), parse_lag(match[3]))
+
+
+def label(vertex: Vertex) -> str:
+    return f"{vertex.series}:{vertex.lag}" if vertex.lag or _LABEL.fullmatch(vertex.series) else vertex.series
+
+
+def window_nodes(series: Sequence[str], tau: int) -> list[Vertex]:
+    """Tetrad's order: every series at t, then every series at t-1, and so on."""
+    return [Vertex(name, lag) for lag in range(tau + 1) for name in series]
+
+
+def nodes_of(graph: Graph) -> list[Vertex]:
+    sketch = sketch_of(graph)
+    check_window(len(sketch.series), sketch.tau)
+    return window_nodes(sketch.series, sketch.tau)
+
+
+def labelled_nodes(labels: Sequence[str], hints: Hints) -> tuple[list[Vertex], Hints]:
+    """The vertex of each node, and the hints that remain.
+
+    The labels X1, X2, ... are what a tool makes up for columns, so the hints may say which vertices these are.
+    """
+    size = len(labels)
+    if tuple(labels) != default_names(size):
+        return [parse_label(text) for text in labels], hints
+    if len(hints.names) == size and not hints.tau_max:
+        return [parse_label(text) for text in hints.names], replace(hints, names=())
+    n = len(hints.names) or size // ((hints.tau_max or 0) + 1)
+    if not n or size % n:
+        raise InputError(f"{size} nodes do not make whole time steps of the series that --names or --tau-max implies")
+    return window_nodes(hints.series(n), size // n - 1), hints
+
+
+def from_nodes(
+    nodes: Sequence[Vertex],
+    edges: Sequence[Edge],
+    hints: Hints,
+    latent: Collection[Vertex] = (),
+    lines: Sequence[int] = (),
+) -> Graph:
+    """The graph on these nodes: a window graph, or a ts-DAG if some are latent."""
+    if not nodes:
+        raise InputError("the graph has no nodes")
+    hidden = {vertex.series for vertex in latent}
+    for vertex, times in Counter(nodes).items():
+        if times > 1:
+            raise InputError(f"two nodes stand for {vertex}")
+        if vertex.series in hidden and vertex not in latent:
+            raise InputError(f"{vertex} is observed, but its series is latent at another time")
+    series = list(dict.fromkeys(vertex.series for vertex in sorted(nodes, key=lambda vertex: vertex.lag)))
+    tau = max(vertex.lag for vertex in nodes)
+    graph = Sketch(series, tau, edges, "window", list(hidden), lines).graph(hints)
+    if sketch_of(graph).kind == "window" and (absent := set(window_nodes(series, tau)).difference(nodes)):
+        raise InputError(
+            f"there is no node for {min(absent)}, and a window has every series at every step; "
+            "if each edge repeats, use --as ts-dag or --as stationary"
+        )
+    return graph

@@ -1,0 +1,76 @@
+"""The graph of an object in memory, whichever tool made it. numpy is loaded only for an array."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from tsenum.errors import InputError
+from tsenum.formats.hints import Hints
+from tsenum.formats.json_format import from_json
+from tsenum.formats.sketch import adjusted
+from tsenum.graphs import Graph, TsDag, WindowGraph
+
+_MATRICES = ("causal-learn", "pcalg")
+
+
+def from_object(value: Any, hints: Hints) -> Graph:
+    if isinstance(value, TsDag | WindowGraph):
+        return adjusted(value, hints)
+    if isinstance(value, Mapping):
+        return _from_mapping(value, hints)
+    if "networkx" in sys.modules and isinstance(value, sys.modules["networkx"].Graph):
+        from tsenum.formats.networkx_format import networkx_graph
+
+        return networkx_graph(value, hints)
+    # causal-learn's `fci` returns a graph and its edges; `pc` returns an object that holds the graph.
+    if isinstance(value, tuple) and value and hasattr(value[0], "get_node_names"):
+        value = value[0]
+    if hasattr(value, "get_node_names") or hasattr(getattr(value, "G", None), "get_node_names"):
+        from tsenum.formats.matrices import from_causal_learn
+
+        return from_causal_learn(getattr(value, "G", value), hints)
+    return _from_array(value, hints)
+
+
+def _from_mapping(value: Mapping[Any, Any], hints: Hints) -> Graph:
+    if "graph" in value and "series" not in value:
+        if value["graph"] is None:
+            raise InputError("this result holds no graph")
+        return from_object(value["graph"], hints)
+    if value and (hints.format == "links-coeffs" or str(next(iter(value))).isdecimal()) and "series" not in value:
+        from tsenum.formats.links_coeffs import from_links
+
+        _expect(hints, "links_coeffs", "links-coeffs")
+        return from_links(value, hints)
+    graph = from_json(dict(value))
+    if not hints.shared:
+        _expect(hints, "a graph in tsenum's JSON", "json")
+    return adjusted(graph, hints)
+
+
+def _from_array(value: Any, hints: Hints) -> Graph:
+    import numpy as np
+
+    from tsenum.formats.matrices import from_matrix, matrix_labels
+    from tsenum.formats.tigramite_arrays import from_array
+
+    try:
+        array = np.asarray(value)
+        array = np.array(array.tolist()) if array.dtype == object else array
+        array = array.astype(str) if array.dtype.kind == "S" else array
+    except ValueError:
+        raise InputError("the rows of the array differ in length") from None
+    if not array.ndim:
+        raise InputError(f"cannot read a graph from a value of type {type(value).__name__}")
+    if array.dtype.kind == "U" or array.ndim > 2:
+        _expect(hints, f"an array of shape {array.shape}", "tigramite", *["tigramite-4d"] * (array.ndim == 4))
+        return from_array(array, hints)
+    _expect(hints, "a matrix of numbers", *_MATRICES)
+    is_frame = hasattr(value, "columns")
+    labels = matrix_labels([*map(str, value.index)], [*map(str, value.columns)], len(array)) if is_frame else None
+    return from_matrix(array, hints, labels)
+
+
+def _expect(hints: Hints, found: str, *formats: str) -> None:
+    if hints.format not in (None, "json", *formats):
+        raise InputError(f"this is {found}, not the format '{hints.format}'")

@@ -1,0 +1,128 @@
+"""What another tool's file says, and the graph that this makes together with the user's hints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tsenum.errors import InputError
+from tsenum.formats.hints import Hints
+from tsenum.graphs import Edge, Graph, Mark, TsDag, Vertex, WindowGraph, default_names
+from tsenum.graphs.values import EdgeError
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A graph that is not yet validated. `series` includes the latent ones.
+
+    `kind` is how the format is read by default. In a "window" each edge stands where it is listed; in the
+    other kinds it repeats. `lines` has the line of each edge, if the file has lines.
+    """
+
+    series: Sequence[str]
+    tau: int
+    edges: Sequence[Edge]
+    kind: str
+    latent: Sequence[str] = ()
+    lines: Sequence[int] = ()
+
+    def graph(self, hints: Hints) -> Graph:
+        try:
+            return self._named(hints.names)._as_kind(hints)
+        except EdgeError as error:
+            raise InputError(f"line {self.lines[error.position]}: {error}" if self.lines else str(error)) from None
+
+    def _named(self, names: tuple[str, ...]) -> "Sketch":
+        """The file's own names are put in the order of `names`, or else replaced one for one."""
+        if not names:
+            return self
+        observed = [name for name in self.series if name not in self.latent]
+        own = list(self.series if len(names) == len(self.series) else observed)
+        rest = [name for name in self.series if name not in own]
+        if sorted(own) == sorted(names):
+            return replace(self, series=[*names, *rest])
+        if len(own) != len(names) or not set(own).isdisjoint(names):
+            raise InputError(f"--names must reorder or replace all of the graph's series: {', '.join(own)}")
+        if set(own) == set(default_names(len(own))):
+            own = list(default_names(len(own)))
+        new = dict(zip([*own, *rest], [*names, *rest], strict=True))
+        edges = [Edge(Vertex(new[u.series], u.lag), a, b, Vertex(new[v.series], v.lag)) for u, a, b, v in self.edges]
+        return replace(self, series=list(new.values()), edges=edges, latent=[new[name] for name in self.latent])
+
+    def _as_kind(self, hints: Hints) -> Graph:
+        hidden = {*self.latent, *hints.latent_among(self.series)}
+        kind = hints.kind or ("ts-dag" if hidden else self.kind)
+        if kind == "ts-dag":
+            return self._ts_dag(hidden)
+        if hidden:
+            raise InputError(f"'{min(hidden)}' is latent, and only a ts-DAG has latent series; use --as ts-dag")
+        if hints.tau_max not in (None, self.tau):
+            raise InputError(f"the graph has tau {self.tau}, and --tau-max says {hints.tau_max}")
+        self._refuse_confounded_link()
+        graph = WindowGraph(self.series, self.tau, self.edges, stationary={kind, self.kind} != {"window"})
+        if kind == "window":
+            return WindowGraph(self.series, self.tau, graph.all_edges) if graph.stationary else graph
+        self._require_latest_repeats()
+        return graph
+
+    def _ts_dag(self, hidden: set[str]) -> TsDag:
+        for position, edge in enumerate(self.edges):
+            if {"o", "x"} & set(edge.arrow):
+                raise EdgeError(f"{edge}: a ts-DAG has only --> and <-> links", position)
+        observed = [name for name in self.series if name not in hidden]
+        dag = TsDag(observed, self.edges, [name for name in self.series if name in hidden])
+        self._require_latest_repeats()
+        return dag
+
+    def _require_latest_repeats(self) -> None:
+        """Repeating an edge that only the older steps of a window have would invent a link."""
+        if self.kind != "window":
+            return
+        present = {way for edge in self.edges for way in (edge, edge.flipped())}
+        for position, edge in enumerate(self.edges):
+            latest = edge.shifted(-min(edge.left.lag, edge.right.lag))
+            if latest not in present:
+                raise EdgeError(f"{edge} does not repeat: the graph lacks {latest}", position)
+
+    def _refuse_confounded_link(self) -> None:
+        confounded = {frozenset((u, v)) for u, a, b, v in self.edges if a is b is Mark.HEAD}
+        for position, edge in enumerate(self.edges if confounded else ()):
+            if edge.arrow in ("-->", "<--") and frozenset((edge.left, edge.right)) in confounded:
+                raise EdgeError(f"{edge} is also <->, which only a ts-DAG allows; use --as ts-dag", position)
+
+
+def kind_of(graph: Graph) -> str:
+    return "ts-dag" if isinstance(graph, TsDag) else "stationary" if graph.stationary else "window"
+
+
+def sketch_of(graph: Graph) -> Sketch:
+    """A graph as the writers see it. A ts-DAG gets the window of its longest lag."""
+    if isinstance(graph, TsDag):
+        return Sketch(graph.all_series, graph.order, graph.edges, "ts-dag", graph.latent)
+    return Sketch(graph.series, graph.tau, graph.edges, kind_of(graph))
+
+
+def placed_edges(graph: Graph) -> Sequence[Edge]:
+    """Every edge where it stands in the window of `sketch_of`."""
+    if isinstance(graph, WindowGraph):
+        return graph.all_edges
+    order = graph.order
+    return [edge.shifted(steps) for edge in graph.edges for steps in range(order - edge.left.lag, -1, -1)]
+
+
+def adjusted(graph: Graph, hints: Hints) -> Graph:
+    """A graph that says its own kind, with the names and latent series of the hints."""
+    is_dag = isinstance(graph, TsDag)
+    if hints.shared:
+        hints = Hints(names=hints.names, latent=hints.latent if is_dag else ())
+    if not (hints.names or hints.latent or hints.kind or hints.tau_max is not None):
+        return graph
+    if hints.latent and not is_dag and hints.kind != "ts-dag":
+        raise InputError("a graph with a tau has no latent series; add --as ts-dag if it is a ts-DAG")
+    result = sketch_of(graph).graph(hints)
+    if isinstance(graph, WindowGraph) and graph.limiting and isinstance(result, WindowGraph):
+        return WindowGraph(result.series, result.tau, result.edges, stationary=result.stationary, limiting=True)
+    return result
+
+
+def forward(edge: Edge) -> Edge:
+    """The edge written so that a single head is on the right."""
+    return edge.flipped() if edge.left_mark is Mark.HEAD and edge.right_mark is not Mark.HEAD else edge

@@ -1,0 +1,88 @@
+"""Tetrad's graph text, which is also how causal-learn prints a graph."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tsenum.errors import InputError, unknown
+from tsenum.formats.hints import Hints
+from tsenum.formats.link_strings import link_edges
+from tsenum.formats.nodes import from_nodes, label, labelled_nodes, nodes_of
+from tsenum.formats.sketch import forward, placed_edges, sketch_of
+from tsenum.graphs import Edge, Graph
+
+Numbered = list[tuple[int, str]]
+
+_HEADING = re.compile(r"graph (nodes|edges):(.*)|(?:graph (?:node )?attributes|.{0,40} triples\b.*):.*", re.IGNORECASE)
+_EDGE = re.compile(r"(?:[0-9]+\.\s+)?(\S.*?)\s([-<ox+*.][-.?][->ox+*.])\s+(\S.*)")
+# After the second node: `dd`, `pd`, `nl` or `pl`, then bootstrap frequencies such as `[X --> Y]:0.9;`.
+_REMARKS = re.compile(r"(?:\s+(?:dd|pd|nl|pl)){0,4}(?:\s+\[.*\]:.*)?$")
+
+
+def parse_tetrad(lines: Iterable[str], hints: Hints) -> Iterator[Graph]:
+    """Each `Graph Nodes:` starts a graph. The log before it, and its attributes and triples, are passed over."""
+    sections: dict[str, Numbered] = {}
+    section = None
+    for number, line in enumerate(lines, 1):
+        text = line.strip().lstrip("\ufeff")
+        if heading := _HEADING.fullmatch(text):
+            section, text = (heading[1] or "").lower(), (heading[2] or "").strip()
+            if section == "nodes" and sections:
+                yield _graph(sections, hints)
+                sections = {}
+            if section:
+                sections.setdefault(section, [])
+        if text and not text.startswith("#") and section:
+            sections[section].append((number, text))
+        elif section == "" and re.match(r"[0-9]+\.\s", text) and _EDGE.fullmatch(text):
+            raise InputError(f"line {number}: an edge stands outside 'Graph Edges:'")
+    if sections:
+        yield _graph(sections, hints)
+
+
+def _graph(sections: dict[str, Numbered], hints: Hints) -> Graph:
+    if len(sections) < 2:
+        raise InputError("a Tetrad graph has the two headings 'Graph Nodes:' and 'Graph Edges:'")
+    tokens = [token.strip() for _, text in sections["nodes"] for token in re.split("[,;]", text) if token.strip()]
+    for token in tokens:
+        if token[0] + token[-1] == "[]":
+            raise InputError(f"{token} is a selection variable, which the theory leaves out")
+    labels = [token[1:-1] if token[0] + token[-1] == "()" else token for token in tokens]
+    nodes, hints = labelled_nodes(labels, hints)
+    vertices = dict(zip(labels, nodes, strict=True))
+    edges: list[Edge] = []
+    lines: list[int] = []
+    for number, text in sections["edges"]:
+        try:
+            left, link, right = _split(text)
+            for end in (left, right):
+                if end not in vertices:
+                    raise unknown("node", end, labels)
+            # A bootstrap run lists the pairs that it decided against, with dots for the edge.
+            if link != "...":
+                edges += link_edges(vertices[left], link, vertices[right])
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+        lines += [number] * (len(edges) - len(lines))
+    latent = {node for node, token, text in zip(nodes, tokens, labels, strict=True) if token != text}
+    return from_nodes(nodes, edges, hints, latent, lines)
+
+
+def _split(text: str) -> tuple[str, str, str]:
+    if not (match := _EDGE.fullmatch(" ".join(text.split()))):
+        raise InputError(f"cannot read '{text[:80]}' as an edge; Tetrad writes it like '1. X:1 --> Y'")
+    return match[1], match[2], _REMARKS.sub("", match[3])
+
+
+def to_tetrad(graph: Graph) -> str:
+    """Every edge where it stands; a ts-DAG is unrolled as far as its longest lag."""
+    sketch = sketch_of(graph)
+    for name in sketch.series:
+        if re.search(r"[\s,;:()\[\]]|^#", name):
+            raise InputError(f"Tetrad cannot read the series name '{name}'; give plain names with --names")
+    nodes = [f"({label(node)})" if node.series in sketch.latent else label(node) for node in nodes_of(graph)]
+    lines = ["Graph Nodes:", ";".join(nodes), "", "Graph Edges:"]
+    for number, edge in enumerate(map(forward, placed_edges(graph)), 1):
+        if "x" in edge.arrow:
+            raise InputError(f"{edge}: the format 'tetrad' has no conflict mark")
+        lines.append(f"{number}. {label(edge.left)} {edge.arrow} {label(edge.right)}")
+    return "\n".join(lines) + "\n"

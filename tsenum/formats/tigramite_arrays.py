@@ -1,0 +1,77 @@
+"""tigramite's arrays of link strings.
+
+In 3-D, `g[i, j, k]` joins (i, t-k) to (j, t), and lag 0 is stored twice, mirrored. In 4-D, `g[i, j, ki, kj]` joins
+(i, t-ki) to (j, t-kj), and every link is stored twice.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tsenum.errors import InputError
+from tsenum.formats.hints import Hints
+from tsenum.formats.link_strings import link_edges, links_by_pair, mirrored, require_repeating
+from tsenum.formats.sketch import Sketch, placed_edges, sketch_of
+from tsenum.graphs import Edge, Graph, Vertex
+from tsenum.theory.visibility import confounded_where_invisible
+
+Array = NDArray[Any]
+MAX_CELLS = 50_000_000
+
+
+def from_array(array: Array, hints: Hints) -> Graph:
+    """The graph of a 2-D, 3-D or 4-D array."""
+    shape = array.shape
+    if not 2 <= len(shape) <= 4 or shape[0] != shape[1] or len(set(shape[2:])) > 1 or not array.size:
+        raise InputError(f"a tigramite graph has the shape (N, N, tau+1) or (N, N, tau+1, tau+1), not {shape}")
+    if array.dtype.kind != "U":
+        raise InputError(f"a tigramite graph holds link strings such as '-->', not {array.dtype} values")
+    series = hints.series(shape[0])
+    cells = array.reshape(*shape, *[1] * (4 - len(shape)))
+    edges = []
+    for i, j, lag_i, lag_j in np.argwhere(cells != "").tolist():
+        left, link, right = Vertex(series[i], lag_i), str(cells[i, j, lag_i, lag_j]), Vertex(series[j], lag_j)
+        edges += link_edges(left, link, right)
+        if lag_i < cells.shape[3] and left != right and (other := str(cells[j, i, lag_j, lag_i])) != mirrored(link):
+            place = [j, i, lag_j, lag_i][: len(shape)]
+            raise InputError(
+                f"{left} {link} {right}: the entry {place} must mirror it as '{mirrored(link)}', not '{other}'"
+            )
+    return Sketch(series, cells.shape[2] - 1, edges, "window" if len(shape) == 4 else "stationary").graph(hints)
+
+
+def to_array(graph: Graph) -> Array:
+    """The 3-D array of a stationary graph or a ts-DAG."""
+    sketch = sketch_of(graph)
+    if sketch.tau:
+        require_repeating(sketch.kind, "tigramite")
+    return _cells(sketch.series, sketch.edges, sketch.tau + 1, 1)[..., 0]
+
+
+def to_array_4d(graph: Graph) -> Array:
+    sketch = sketch_of(graph)
+    return _cells(sketch.series, placed_edges(graph), sketch.tau + 1, sketch.tau + 1)
+
+
+def to_causal_effects(graph: Graph) -> Array:
+    """The 4-D array of a DMAG for `CausalEffects(graph_type="tsg_admg")`.
+
+    It must be 4-D: what the hidden past confounds differs from step to step, and a 3-D array cannot say so.
+    """
+    edges, sketch = confounded_where_invisible(graph), sketch_of(graph)
+    return _cells(sketch.series, edges, sketch.tau + 1, sketch.tau + 1)
+
+
+def _cells(series: Sequence[str], edges: Iterable[Edge], left_steps: int, right_steps: int) -> Array:
+    shape = (len(series), len(series), left_steps, right_steps)
+    if (size := len(series) ** 2 * left_steps * right_steps) > MAX_CELLS:
+        raise InputError(f"the array would have {size:,} entries; the limit is {MAX_CELLS:,}")
+    cells = np.zeros(shape, dtype="<U3")
+    place = {name: position for position, name in enumerate(series)}
+    for (left, right), link in links_by_pair(edges).items():
+        cells[place[left.series], place[right.series], left.lag, right.lag] = link
+        if left.lag < right_steps:
+            cells[place[right.series], place[left.series], right.lag, left.lag] = mirrored(link)
+    return cells

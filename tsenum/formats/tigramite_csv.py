@@ -1,0 +1,107 @@
+"""The table of links that tigramite's `write_csv` writes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from tsenum.errors import InputError, unknown
+from tsenum.formats.cells import csv_rows, csv_text, guarded, unguarded
+from tsenum.formats.detection import CSV_HEADER
+from tsenum.formats.hints import Hints
+from tsenum.formats.link_strings import link_edges, links_by_pair, require_repeating
+from tsenum.formats.sketch import Sketch, sketch_of
+from tsenum.graphs import Edge, Graph, Vertex, default_names
+from tsenum.graphs.values import MAX_SERIES
+
+_HEADER = ("Variable i", "Variable j", "Time lag of i", "Link type i --- j")
+_TITLES = ("variablei", "variablej", "timelag", "linktype")
+_WHOLE = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?")
+
+
+class _Row(NamedTuple):
+    line: int
+    left: str
+    right: str
+    lag: int
+    link: str
+
+
+def parse_csv(lines: Iterable[str], hints: Hints) -> Graph:
+    """The graph of a table. Without `tau_max`, the window is that of the longest lag."""
+    rows = list(_rows(iter(lines)))
+    series, name_of = _series(rows, hints)
+    edges: list[Edge] = []
+    numbers: list[int] = []
+    for row in rows:
+        try:
+            if row.link:
+                edges += link_edges(Vertex(name_of[row.left], row.lag), row.link, Vertex(name_of[row.right], 0))
+        except InputError as error:
+            raise InputError(f"line {row.line}: {error}") from None
+        numbers += [row.line] * (len(edges) - len(numbers))
+    tau = max((row.lag for row in rows), default=0) if hints.tau_max is None else hints.tau_max
+    return Sketch(series, tau, edges, "stationary", lines=numbers).graph(replace(hints, names=()))
+
+
+def _rows(lines: Iterator[str]) -> Iterator[_Row]:
+    start, header = next(((n, line) for n, line in enumerate(lines, 1) if CSV_HEADER.search(line)), (0, ""))
+    if not header:
+        raise InputError(f"tigramite's CSV starts with the header '{','.join(_HEADER)}'")
+    rows = csv_rows(chain([header.lstrip("# ")], lines), max(",;\t|", key=header.count), start)
+    titles = next(rows)[1]
+    columns = [_column(titles, position, start) for position in range(4)]
+    for number, cells in rows:
+        if cells == titles:
+            raise InputError(f"line {number}: a second header; a table holds one graph")
+        if len(cells) <= max(columns) or not all(cells[column] for column in columns[:3]):
+            raise InputError(f"line {number}: a row needs two variables, a lag and a link type")
+        left, right, lag, link = (unicodedata.normalize("NFC", unguarded(cells[column])) for column in columns)
+        if not (whole := _WHOLE.fullmatch(lag)):
+            raise InputError(f"line {number}: the lag must be a whole number, 0 or more, not '{lag[:20]}'")
+        # A row with no link only declares a series and a lag. With two series, its link has gone missing.
+        if not link and left != right:
+            raise InputError(f"line {number}: the link type between '{left}' and '{right}' is empty")
+        yield _Row(number, left, right, int(whole[1]), re.sub("[–—−]", "-", link.lower()))
+
+
+def _column(titles: Sequence[str], position: int, line: int) -> int:
+    found = [k for k, title in enumerate(titles) if re.sub(r"[\W_]", "", title.lower()).startswith(_TITLES[position])]
+    if len(found) != 1:
+        raise InputError(f"line {line}: the header needs one column '{_HEADER[position]}'")
+    return found[0]
+
+
+def _series(rows: Sequence[_Row], hints: Hints) -> tuple[Sequence[str], dict[str, str]]:
+    """The series, and the one behind each cell. tigramite writes indices where it was given no names."""
+    cells = list(dict.fromkeys([row.left for row in rows] + [row.right for row in rows]))
+    if not cells and not hints.names:
+        raise InputError("the table has no links, so it names no series; give them with --names")
+    if hints.names and set(cells) <= set(hints.names):
+        return hints.names, {cell: cell for cell in cells}
+    indices = {cell: int(whole[1]) for cell in cells if (whole := _WHOLE.fullmatch(cell))}
+    if len(indices) == len(cells) and (n := max(indices.values()) + 1) <= MAX_SERIES:
+        series = hints.series(max(n, len(hints.names)))
+        return series, {cell: series[index] for cell, index in indices.items()}
+    if hints.names and set(cells) <= set(generated := default_names(len(hints.names))):
+        return hints.names, dict(zip(generated, hints.names, strict=True))
+    if hints.names:
+        raise InputError(f"--names: {unknown('series', next(c for c in cells if c not in hints.names), hints.names)}")
+    return default_names(len(cells)) if set(cells) == set(default_names(len(cells))) else cells, {c: c for c in cells}
+
+
+def to_csv(graph: Graph) -> str:
+    """tigramite's rows in its order, and a row with no link for a series or a tau that no link shows."""
+    sketch = sketch_of(graph)
+    if sketch.tau:
+        require_repeating(sketch.kind, "tigramite-csv")
+    rows = [(left.series, right.series, left.lag, link) for (left, right), link in links_by_pair(sketch.edges).items()]
+    unseen = set(sketch.series).difference(*(row[:2] for row in rows))
+    if not unseen and all(row[2] < sketch.tau for row in rows):
+        unseen = {sketch.series[-1]}
+    rows += [(name, name, sketch.tau, "") for name in unseen]
+    place = {name: position for position, name in enumerate(sketch.series)}
+    rows.sort(key=lambda row: (place[row[0]], place[row[1]], row[2]))
+    return csv_text([_HEADER, *((guarded(left), guarded(right), lag, link) for left, right, lag, link in rows)])
