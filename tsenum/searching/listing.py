@@ -27,8 +27,8 @@ _FEW_GRAPHS = 2000
 _SPACE_FOR_ONE_MORE = 3_000_000
 _KERNEL_DIGITS = 11
 _MOST_PERMUTED = 4
-# A total that needs more graphs than this from the solver alone is most likely out of reach.
-_MOST_WITHOUT_KERNEL = 20_000
+# A total for which the solver alone needs more than this, in graphs times vertices squared, is likely out of reach.
+_WORK_WITHOUT_KERNEL = 1_000_000
 _BETWEEN_REPORTS = 500
 
 
@@ -112,9 +112,9 @@ class Listing:
         candidates = self._compiled(by_orbit) if self._proposed is None else self._proposed
         for number, subject in enumerate(candidates, 1):
             question.deadline.check()
-            if number > _MOST_WITHOUT_KERNEL and self._may_never_end:
+            if number * question.size.vertices**2 > _WORK_WITHOUT_KERNEL and self._may_never_end:
                 raise InputError(
-                    f"over {_MOST_WITHOUT_KERNEL:,} graphs to try, in a space too large to run through; "
+                    f"at least {number:,} graphs to try, in a space too large to run through; "
                     "narrow the claim or the size, or give a time limit (--time-limit) to go on"
                 )
             if self._progress and number % _BETWEEN_REPORTS == 0:

@@ -152,9 +152,11 @@ def sized(
 
 def smallest(parsed: Parsed, sizes: list[Size], deadline: Deadline, progress: Progress | None) -> Finding:
     exhausted: list[Size] = []
+    vertices = edges = 0
     try:
         for _, alike in groupby(sizes, key=lambda size: size.vertices):
             open_sizes = [_Climb(parsed.claim, size, deadline) for size in alike]
+            vertices = open_sizes[0].size.vertices
             for edges in count():
                 for climb in open_sizes:
                     if progress:
@@ -166,7 +168,8 @@ def smallest(parsed: Parsed, sizes: list[Size], deadline: Deadline, progress: Pr
                     break
     except TimeLimitError as error:
         settled = f"no graph at {spell_sizes(_in_order(exhausted))}" if exhausted else "no size was exhausted"
-        raise SearchTimeLimitError(f"{error}; so far, {settled}", _in_order(exhausted)) from None
+        partly = f". A graph of {vertices} vertices would need at least {edges} edges" if edges > 1 else ""
+        raise SearchTimeLimitError(f"{error}; so far, {settled}{partly}", _in_order(exhausted)) from None
     return Finding(None, _in_order(exhausted))
 
 
