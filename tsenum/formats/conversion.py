@@ -137,9 +137,9 @@ def options_to_read_back(graph: Graph, to: str, *, is_bare_matrix: bool) -> list
     sketch = sketch_of(graph)
     options = ["--from", to] if to in MATRICES else []
     is_bare = to in MATRICES and is_bare_matrix
-    if to in ("tigramite", "tigramite-4d", "tigramite-csv", "links-coeffs") or is_bare:
-        if tuple(sketch.series) != default_names(len(sketch.series)) or is_bare:
-            options += ["--names", ",".join(map(spell_name, sketch.series))]
+    is_named = tuple(sketch.series) != default_names(len(sketch.series))
+    if is_bare or (is_named and to not in ("tetrad", *MATRICES)):
+        options += ["--names", ",".join(map(spell_name, sketch.series))]
     default = {"tigramite": "stationary", "tigramite-csv": "stationary", "links-coeffs": "ts-dag"}.get(to, "window")
     if sketch.latent:
         options += ["--latent", ",".join(map(spell_name, sketch.latent))] * (to != "tetrad")

@@ -13,9 +13,9 @@ CSV_HEADER = re.compile(
 _LINES_SEEN = 1000
 _CODE = r'"?(?:-1|[0-5])(?:\.0*(?:e\+00)?)?"?'
 _SIGNS = {
+    "json": re.compile(r'\{\s*["}]|\[\s*(?:[\[{\]"]|$)|"[^"]*"\s*:'),
     "text": re.compile(rf"(?:series|latent|tau|stationary|limiting)\s*[:=]|.{{1,200}}?{TIME}\s*[-–—−<→←↔ox]", re.I),
     "links-coeffs": re.compile(r"\w+\s*=\s*\{|\{\s*[0-9'#]|[0-9]+\s*:\s*[\[({]"),
-    "json": re.compile(r'\{\s*["}]|\[\s*(?:[\[{\]"]|$)|"[^"]*"\s*:'),
     "tetrad": re.compile("graph nodes:", re.I),
     "tigramite-csv": re.compile(rf"(?:#\s*)?[^#]{{0,200}}?(?:{CSV_HEADER.pattern})", re.I),
     "matrix": re.compile(rf'(?:(?:"[^"]*"|[^,;\t"#]{{1,200}}?)[\s,;]++)?{_CODE}(?:[\s,;]++{_CODE})++[\s,;]*$|[^,]*,0$'),

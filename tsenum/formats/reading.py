@@ -7,7 +7,6 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from os import PathLike
 from typing import Any, TextIO, cast
 
@@ -83,6 +82,7 @@ def file_graphs(path: Source, hints: Hints) -> Iterator[Graph]:
     """`read_all`, with the options as one value. An error names the file."""
     try:
         with ExitStack() as stack:
+            data: io.BufferedReader[Any]
             if path == "-":
                 data = io.BufferedReader(_Borrowed(sys.stdin.buffer), 1 << 16)
             else:
@@ -119,9 +119,8 @@ def _lines(stream: TextIO) -> Iterator[str]:
 
 def _by_format(lines: Iterator[str], hints: Hints) -> Iterator[Graph]:
     seen, lines = detect(lines)
-    if hints.shared and seen in ("text", "json") and hints.format not in _IN_JSON[1:] * (seen == "json"):
-        hints = replace(hints, format=None)
-    format = "json" if seen == "json" and hints.format in _IN_JSON else hints.format or seen or "text"
+    is_own = hints.shared and seen in ("text", "json")
+    format = seen if is_own or (seen == "json" and hints.format in _IN_JSON) else hints.format or seen or "text"
     if format == "text":
         yield from (adjusted(graph, hints) for graph in parse_text(lines))
     elif format == "json":

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
-from tsenum.errors import InputError, nearest, unknown
+from tsenum.errors import InputError, unknown
 from tsenum.graphs import Edge, Graph, TsDag, WindowGraph, parse_edge
 from tsenum.graphs.edges import NAME, QUOTED, TIME, parse_name
 from tsenum.graphs.values import EdgeError
@@ -12,7 +13,10 @@ from tsenum.graphs.values import EdgeError
 _KEYS = ("series", "latent", "tau", "stationary", "limiting")
 _SETTING = re.compile(r"(\w+)\s*[:=](.*)")
 _PIECE = re.compile(rf"{QUOTED}|[;#]|[^;#\"“'‘]+|.")
-_LOOKS_LIKE_AN_EDGE = re.compile(rf"{TIME}|[-~]>|<[-~]|--|[ox]-[ox]\b|[→←↔⟶⟵⟷]")
+_LOOKS_LIKE_AN_EDGE = re.compile(rf"(?<!\s){TIME}|[-~]>|<[-~]|--|[ox]-[ox]\b|[→←↔⟶⟵⟷]")
+_NOT_PROSE = re.compile(r"[<>=\[\]{}~⇒⇐]|(?<![^\W_])t ?[-+−] ?[0-9]|\( ?-?[0-9]\)|^\W*[\w-]+ ?:|^[\w-]+:? [0-9]{1,3}$")
+_WORDS_FOR_KEYS = ("hidden", "unobserved", "observed", "variables", "nodes", "names", "window", "lag", "max", "τ")
+_MAX_TITLES = 5
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -34,7 +38,9 @@ def parse_text(lines: Iterable[str]) -> Iterator[Graph]:
             try:
                 if setting and key in _KEYS:
                     draft.set(key, setting[2].strip(), number)
-                elif not (draft.is_empty and _is_title(statement)):
+                elif draft.is_empty and len(draft.titles) < _MAX_TITLES and _is_title(statement):
+                    draft.titles.append((statement, number))
+                else:
                     draft.add_edge(statement, key, number)
             except InputError as error:
                 raise InputError(f"line {number}: {error}") from None
@@ -59,10 +65,10 @@ def _statements(line: str) -> list[str]:
 
 def _is_title(statement: str) -> bool:
     """Whether an opening line is plain prose, and so cannot be a mistyped edge or setting."""
-    first_word = re.split(r"[\s:=]", statement, maxsplit=1)[0]
-    slip_for = nearest(first_word, _KEYS)
-    resembles_key = slip_for is not None and len(set(slip_for) ^ set(first_word.lower())) <= 1
-    return not resembles_key and not _LOOKS_LIKE_AN_EDGE.search(statement)
+    if _NOT_PROSE.search(statement) or _LOOKS_LIKE_AN_EDGE.search(statement):
+        return False
+    first_word = re.split(r"[\W_]", statement.lstrip("\"'*-• "), maxsplit=1)[0].lower()
+    return not get_close_matches(first_word, _KEYS + _WORDS_FOR_KEYS, cutoff=0.75 if first_word[3:] else 0.6)
 
 
 @dataclass
@@ -72,6 +78,8 @@ class _Draft:
     settings: dict[str, tuple[str, int]] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
     edge_lines: list[int] = field(default_factory=list)
+    titles: list[tuple[str, int]] = field(default_factory=list)
+    has_edges_before_series: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -86,15 +94,22 @@ class _Draft:
             raise InputError(f"'{key}:' takes yes or no, not '{value}'")
         if key in ("series", "latent") and (stray := re.sub(rf"{NAME}|[\s,]", "", value)):
             raise InputError(f"'{key}:' has a stray '{stray[0]}'; put such a name in double quotes")
+        self.has_edges_before_series |= key == "series" and bool(self.edges)
         self.settings[key] = (value, line)
 
     def add_edge(self, statement: str, key: str | None, line: int) -> None:
         if key and not _LOOKS_LIKE_AN_EDGE.search(statement):
-            raise unknown("keyword", key, _KEYS)
+            raise InputError(f"{unknown('keyword', key, _KEYS)} (a comment starts with #)")
+        if self.has_edges_before_series:
+            raise InputError("edges stand on both sides of 'series:'; in a stream, start each graph with 'series:'")
         self.edges.append(parse_edge(statement))
         self.edge_lines.append(line)
 
     def finish(self) -> Graph:
+        # With no `series:` to mark where the graph starts, prose that names a series may be meant as part of it.
+        for title, line in () if "series" in self.settings else self.titles:
+            if {end.series for edge in self.edges for end in (edge.left, edge.right)} & {*re.findall(r"\w+", title)}:
+                raise InputError(f"line {line}: '{title[:80]}' is no edge; if it is a title, start it with #")
         try:
             return self._graph()
         except EdgeError as error:

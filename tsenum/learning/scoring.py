@@ -80,7 +80,8 @@ def compare_each(true: Graph | Iterable[Graph], learned: Graph | Iterable[Graph]
             raise InputError(f"the {shorter} graphs end after {number - 1}, and the {longer} ones go on")
         if mismatch := _mismatch(truth, guess):
             raise InputError(f"pair {number}: {mismatch}" if number > 1 else mismatch)
-        yield Comparison(*map(Score.of, _claims(truth), _claims(guess)), pairs=1)  # type: ignore[misc]
+        adjacencies, heads, tails = map(Score.of, _claims(truth), _claims(guess))
+        yield Comparison(adjacencies, heads, tails, pairs=1)
 
 
 def _claims(graph: Graph) -> tuple[Set[Hashable], Set[Hashable], Set[Hashable]]:
