@@ -90,10 +90,9 @@ def recovery_study(studies):
         theirs = [graph for _, _, graph in study]
         learnings = [tsenum.learn(values, TAU, alpha=alpha) for _, values, _ in study]
         ours = [tsenum.stationarify(learning.graph or learning.unrefined) for learning in learnings]
-        full = sum(bool(learning) and not learning.graph.stationary for learning in learnings)
         for name, graphs, fits in (
             ("LPCMCI", theirs, sum(tsenum.refine(graph).consistent for graph in theirs)),
-            ("`learn`", ours, f"{sum(map(bool, learnings))} ({full} in full)"),
+            ("`learn`", ours, sum(map(bool, learnings))),
         ):
             edges = tsenum.compare(truths, graphs).adjacencies
             right = sum(len(decided(true) & decided(graph)) for true, graph in zip(truths, graphs, strict=True))
@@ -136,7 +135,8 @@ def false_mark_study(studies):
                 for column, claims in enumerate((own, added, missed, added - missed)):
                     false[column] += false_marks(claims, dag)
                     made[column] += len(claims)
-        print_row(f"{samples:,}", alpha, *(f"{false[k]} of {made[k]} ({false[k] / made[k]:.0%})" for k in range(4)))
+        shares = (f"{false[k]} of {made[k]} ({false[k] / made[k]:.0%})" for k in made)
+        print_row(f"{samples:,}", alpha, *shares)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,7 @@ def learn(
     repair: bool = False,
     require: Patterns = (),
     forbid: Patterns = (),
+    max_degree: int | None = None,
     time_limit: float | None = None,
     period: float | None = None,
     as_is: bool = False,
@@ -80,8 +81,8 @@ def learn(
 
     The older steps of a window have many weak edges, which a finite sample misses. So the graph is full only if the
     tests decide every triple and a ts-DMAG fits. Otherwise it is the stationarified one, from the edges that end
-    at t. `stationary` True or False insists on one of the two.
-    With `repair`, a graph that does not fit is changed as little as possible.
+    at t. `stationary` True or False insists on one of the two. With `repair`, a graph that does not fit is changed
+    as little as possible. `max_conditions` stops the search early, and the result then says so.
 
     A seasonal cycle that the dates show, or one of `period` rows, is removed first, unless `as_is`. The series
     are the `columns`, or all but those to `drop` and the dates; `names` renames them. `missing` adds to the usual
@@ -89,9 +90,9 @@ def learn(
 
     >>> from tsenum import TsDag
     >>> print(learn(Oracle(TsDag(["A", "B"], ["A[t-1] --> A[t]", "A[t] --> B[t]"])), 1).graph)
-    series: A B; tau: 1; A[t-1] o-> B[t-1]; A[t-1] o-> A[t]; A[t] --> B[t]
+    series: A B; tau: 1; A[t-1] --> B[t-1]; A[t-1] o-> A[t]; A[t] --> B[t]
     """
-    deadline, known = Deadline(time_limit), Knowledge(require=require, forbid=forbid)
+    deadline, known = Deadline(time_limit), Knowledge(require=require, forbid=forbid, max_degree=max_degree)
     _check_settings(alpha, max_conditions)
     reading = Reading(listed(names), listed(columns), listed(drop), listed(missing), date_format, decimal)
     notes: list[str] = []
@@ -139,6 +140,7 @@ def _refined(pag: Pag, known: Knowledge, deadline: Deadline, *, repair: bool) ->
             repair=repair,
             require=known.require,
             forbid=known.forbid,
+            max_degree=known.max_degree,
             time_limit=deadline.seconds and max(deadline.remaining, 1e-6),
         )
     except TimeLimitError:

@@ -27,9 +27,13 @@ class Shape(NamedTuple):
     residuals: Callable[[Steps, Floats], Floats]
 
 
+def cycles_in(phase: Steps, period: float) -> float:
+    return round((int(phase[-1] - phase[0]) + 1) / period, 2)
+
+
 def shape_of(period: float, phase: Steps) -> Shape | None:
     """A mean for each step of the cycle where the rows allow that, else a smooth curve. None if they are too few."""
-    cycles = (int(phase[-1] - phase[0]) + 1) / period
+    cycles = cycles_in(phase, period)
     is_whole = abs(period - round(period)) < 1e-6
     if is_whole and (period <= _SHORT_PERIOD or cycles >= _CYCLES_FOR_LONG_MEANS):
         seen = len(numpy.unique(phase % round(period)))
@@ -37,11 +41,11 @@ def shape_of(period: float, phase: Steps) -> Shape | None:
     else:
         harmonics = min(_HARMONICS, int(period / 2))
         shape = Shape(2 * harmonics, lambda at, values: _less_fit(_waves(at / period, harmonics), values))
-    return shape if cycles >= 0.99 and 0 < 2 * (shape.parameters + 1) <= len(phase) else None
+    return shape if cycles >= 1 and 0 < 2 * (shape.parameters + 1) <= len(phase) else None
 
 
 def shows(shape: Shape, steps: Steps, phase: Steps, values: Floats) -> bool:
-    """Whether any series has the cycle. All of them together raise a false alarm at the rate `LEVEL`."""
+    """Whether any series has the cycle. Their tests share the `LEVEL`."""
     return any(_p_value(shape, steps, phase, column) < LEVEL / values.shape[1] for column in values.T)
 
 

@@ -16,7 +16,7 @@ from tsenum.learning.dates import is_date
 from tsenum.learning.numerals import is_missing, is_number
 from tsenum.learning.reading import Column, RawTable, tidy_name
 
-MAX_FILE_BYTES = 500_000_000
+MAX_FILE_BYTES = 200_000_000
 
 _LINES_SAMPLED = 40
 _MOST_LINES_ABOVE = 1000
@@ -36,7 +36,9 @@ def read_table(path: str | PathLike[str]) -> RawTable:
     """The table of a file, or of standard input if the path is `-`. A column with no header has no name."""
     try:
         if path != "-" and Path(path).stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"the file is over {MAX_FILE_BYTES // 10**6} MB; pass its values as an array or a .npy")
+            raise InputError(
+                f"the file is over {MAX_FILE_BYTES // 10**6} MB; pass its values as a DataFrame, an array or a .npy"
+            )
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
         return parse_table(data.decode("utf-8-sig"))
     except UnicodeDecodeError:

@@ -61,14 +61,14 @@ def find_timing(table: RawTable, reading: Reading) -> Timing:
         return Timing.of_rows(len(table.columns[0].cells))
 
     rows = numpy.array([row for row, cell in enumerate(cells) if not is_missing(cell)], numpy.int64)
-    name = ", ".join(free[place].name or str(place + 1) for place in used)
+    name = ", ".join(free[place].name or f"no. {place + 1}" for place in used)
     column = TimeColumn(name, [cells[row] for row in rows.tolist()], lambda row: table.place(rows[row]))
     if not len(rows):
         raise InputError(f"the column '{name}' has no dates; leave it out with --drop")
     clock = _clock(column, table, reading, is_spelled=bool(dated) or len(used) > 1)
     about_time = {*dated, *parts.values(), *counters, *used}
     notes = [f"The column '{name}' gives the time{f'; a step is {clock.step}' if clock.step else ''}."]
-    if others := [f"'{free[place].name or place + 1}'" for place in sorted(about_time - set(used))]:
+    if others := [repr(free[place].name or f"no. {place + 1}") for place in sorted(about_time - set(used))]:
         notes.append(f"Left out, as they only count time: {', '.join(others)}.")
     if undated := len(cells) - len(rows):
         notes.append(f"Rows left out for having no date: {undated:,}.")

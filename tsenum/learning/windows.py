@@ -54,7 +54,14 @@ def _without_seasons(table: Measurements, period: float | None, as_is: bool) -> 
         shape = seasons.shape_of(cycle.period, phase)
         if shape is None and period is not None:
             raise InputError(f"{len(steps):,} rows are too few to estimate a cycle of {period:g} steps")
-        if shape and (period is not None or seasons.shows(shape, steps, phase, values)):
+        if shape is None or (period is None and not seasons.shows(shape, steps, phase, values)):
+            continue
+        if period is None and seasons.cycles_in(phase, cycle.period) < 2:
+            notes.append(
+                f"There may be a {cycle.name} cycle, but the dates do not cover it twice, so it was kept; "
+                f"--period {cycle.period:.5g} removes it."
+            )
+        else:
             # One series shows it, and all lose it: a weak cycle left in the others would still link them.
             values, fitted = seasons.removed(shape, phase, values), fitted + shape.parameters
             undo = "; --as-is keeps it" if period is None else ""

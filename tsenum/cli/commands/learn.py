@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import tsenum
-from tsenum.cli.options import time_limit_option
+from tsenum.cli.options import narrowing_options, time_limit_option
 from tsenum.cli.output import answer, json_option, print_graph, remark
 from tsenum.cli.refinements import print_refinement
 from tsenum.formats.json_format import to_json
@@ -22,8 +22,7 @@ def _split(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 @click.option("--alpha", type=float, default=0.01, show_default=True, help="A higher p-value means independence.")
 @click.option("--stationary/--full", default=None, help="Insist on the stationarified graph, or on the full one.")
 @click.option("--repair", is_flag=True, help="If nothing fits, make the fewest changes that help.")
-@click.option("--require", multiple=True, metavar="PATTERN", help="Must hold, as in 'X1[t-1] --> X2[t]'.")
-@click.option("--forbid", multiple=True, metavar="PATTERN", help="Must not hold, as in 'X2 ~> X1'.")
+@narrowing_options
 @click.option("--period", type=float, metavar="STEPS", help="Remove a seasonal cycle of this length.")
 @click.option("--as-is", is_flag=True, help="Keep the values, even if the dates show a seasonal cycle.")
 @click.option("--columns", multiple=True, callback=_split, metavar="A,B", help="Use only these series.")
