@@ -1,0 +1,55 @@
+"""`convert`, and the reading options of every command."""
+
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import tsenum
+from tsenum.cli.main import main
+
+DAG = "series: Rain Soil\nlatent: Enso\nEnso[t-1] --> Rain[t]\nRain[t] --> Soil[t]\n"
+
+
+def run(*arguments, input=None):
+    return CliRunner().invoke(main, [*map(str, arguments)], input=input)
+
+
+@pytest.mark.parametrize("format", ["tigramite", "tigramite-4d", "causal-learn", "pcalg"])
+@pytest.mark.parametrize("name", ["graph.npy", "graph"])
+def test_the_remark_says_how_to_read_it_back(format, name, tmp_path):
+    options = shlex.split(run("convert", "-", "--to", format, "-o", tmp_path / name, input=DAG).stderr.split(": ")[1])
+    assert run("convert", tmp_path / name, *options).stdout == DAG
+    assert run("convert", "-", *options, input=(tmp_path / name).read_bytes()).stdout == DAG
+
+
+@pytest.mark.parametrize("data", [b"", b"\0\1\2", b"\xff\xfe\x00", b"\x93NUMPY\1\0\2\0{(", b"{", b"# nothing\n"])
+def test_empty_and_binary_files(data):
+    result = run("check", "-", input=data)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+
+
+def test_a_pickle_is_not_loaded(tmp_path):
+    np.save(tmp_path / "results.npy", {"graph": 1})
+    assert "pickled" in run("check", tmp_path / "results.npy").stderr
+
+
+def test_an_error_leaves_the_output_as_it_was(tmp_path):
+    (tmp_path / "out").write_text("precious")
+    result = run("convert", "-", "--to", "links-coeffs", "-o", tmp_path / "out", input=DAG * 2 + "Rain[t] <-> Soil[t]")
+    assert result.exit_code == 2
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_dot_keeps_names_as_text():
+    dot = tsenum.convert(tsenum.WindowGraph(['a"\\N&lt;'], 1, []), "dot")
+    assert r'label="a\"\\N&amp;lt;[t-1]"' in dot
+
+
+def test_text_needs_no_numpy():
+    command = [sys.executable, "-X", "importtime", "-m", "tsenum", "check", "-"]
+    result = subprocess.run(command, input="tau: 1; A[t-1] --> A[t]", capture_output=True, text=True, check=True)
+    assert "numpy" not in result.stderr

@@ -1,0 +1,84 @@
+"""The export for tigramite's CausalEffects never leads to a wrong effect."""
+
+import random
+from itertools import permutations
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LinearRegression
+from tigramite.causal_effects import CausalEffects
+from tigramite.data_processing import DataFrame
+
+import tsenum
+
+
+def estimate(array, data, cause, effect):
+    effects = CausalEffects(array, graph_type="tsg_admg", X=[cause], Y=[effect])
+    effects.fit_total_effect(dataframe=DataFrame(data), estimator=LinearRegression())
+    high, low = effects.predict_total_effect(intervention_data=np.array([[1.0], [0.0]]))
+    return float(high - low)
+
+
+def test_a_confounded_edge_is_not_passed_off_as_clean():
+    hidden, noise_a, noise_b = np.random.default_rng(0).normal(size=(3, 20_000))
+    a = hidden + noise_a
+    data = np.column_stack([a, 0.3 * np.roll(a, 1) - np.roll(hidden, 1) + noise_b])
+    dmag = tsenum.marginalize(tsenum.parse("latent: L; L[t] --> A[t]; L[t-1] --> B[t]; A[t-1] --> B[t]"), 1)
+    assert estimate(tsenum.convert(dmag, "tigramite-4d"), data, (0, -1), (1, 0)) == pytest.approx(-0.2, abs=0.03)
+    with pytest.raises(ValueError, match="not identifiable"):
+        estimate(tsenum.convert(dmag, "causal-effects"), data, (0, -1), (1, 0))
+
+
+def test_a_visible_edge_gives_its_effect():
+    z, noise_a, noise_b = np.random.default_rng(0).normal(size=(3, 20_000))
+    a = z + noise_a
+    data = np.column_stack([z, a, 0.3 * np.roll(a, 1) + noise_b])
+    dmag = tsenum.marginalize(tsenum.parse("Z[t] --> A[t]; A[t-1] --> B[t]"), 1, stationary=True)
+    assert estimate(tsenum.convert(dmag, "causal-effects"), data, (1, -1), (2, 0)) == pytest.approx(0.3, abs=0.03)
+
+
+def test_a_collider_path_makes_an_edge_visible():
+    text = "series: C V A B; tau: 0; V[t] <-> A[t]; V[t] --> B[t]; A[t] --> B[t]"
+    assert tsenum.convert(tsenum.parse(text), "causal-effects")[2, 3, 0, 0] == "+->"
+    assert tsenum.convert(tsenum.parse(text + "; C[t] --> V[t]"), "causal-effects")[2, 3, 0, 0] == "-->"
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_adjustment_gives_the_exact_effect_of_a_linear_model(seed):
+    rng, n, observed, steps = random.Random(seed), 4, 3, 70
+    tau, order = rng.choice([1, 2]), rng.sample(range(n), n)
+    possible = [(i, lag, j) for i in range(n) for j in range(n) for lag in range(3) if lag or order[i] < order[j]]
+    links = {link: rng.choice([-1, 1]) * rng.uniform(0.2, 0.45) for link in rng.sample(possible, rng.randint(4, 7))}
+    weights = np.zeros((steps * n, steps * n))
+    for (i, lag, j), weight in links.items():
+        for step in range(steps - lag):
+            weights[step * n + j, (step + lag) * n + i] = weight
+    total = np.linalg.inv(np.eye(steps * n) - weights)
+    covariance = total @ total.T
+    dag = tsenum.load({j: [(i, -lag) for i, lag, child in links if child == j] for j in range(n)}, latent=[3])
+    array = tsenum.convert(tsenum.marginalize(dag, tau), "causal-effects")
+    assert (array == tsenum.convert(tsenum.marginalize(dag, tau, stationary=True), "causal-effects")).all()
+    for cause, effect in permutations([(i, -lag) for i in range(observed) for lag in range(tau + 1)], 2):
+        x, y = (i - time * n for i, time in (cause, effect))
+        effects = CausalEffects(array, graph_type="tsg_admg", X=[cause], Y=[effect])
+        if effects.no_causal_path:
+            assert total[y, x] == pytest.approx(0, abs=1e-12)
+            continue
+        for minimize in (False, True, "colliders_only"):
+            if (adjustment := effects.get_optimal_set(minimize=minimize)) is not False:
+                inputs = [x, *(i - time * n for i, time in adjustment)]
+                slopes = np.linalg.solve(covariance[np.ix_(inputs, inputs)], covariance[inputs, y])
+                assert slopes[0] == pytest.approx(total[y, x], abs=1e-7), (dag, cause, effect, minimize)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("tau: 1; A[t-1] o-> A[t]", "only --> and <->"),
+        ("A[t-1] --> A[t]", "marginalize it"),
+        ("tau: 0; A[t] --> B[t]; B[t] --> C[t]; A[t] <-> C[t]", "not a time-ordered DMAG"),
+    ],
+)
+def test_only_a_dmag_is_exported(text, message):
+    with pytest.raises(tsenum.InputError, match=message):
+        tsenum.convert(tsenum.parse(text), "causal-effects")
