@@ -72,6 +72,10 @@ def test_causal_learn_agrees(tmp_path):
         ([[0, 2], [3, 0]], "series: X1 X2; tau: 0; X1[t] --> X2[t]"),
         ([[0, -1], [1, 0]], "series: X1 X2; tau: 0; X1[t] --> X2[t]"),
         ('"","A","A:1"\n"A",0,3\n"A:1",2,0\n', "series: A; tau: 1; A[t-1] --> A[t]"),
+        (
+            "Links\n" + HEADER.replace(",", ";") + "A;A;1,0E+00;-->",
+            "series: A; tau: 1; stationary: yes; A[t-1] --> A[t]",
+        ),
         ("  A B\nA 0 2\nB 3 0\n", "series: A B; tau: 0; A[t] --> B[t]"),
         (pd.DataFrame([[0, 2], [3, 0]], columns=["A", "B"]), "series: A B; tau: 0; A[t] --> B[t]"),
         ("links = {0: [((0, -1), 0.5, lin_f)],\n  1: [((0, -1), 0., lin_f)]}", "series: X1 X2; X1[t-1] --> X1[t]"),
@@ -99,6 +103,7 @@ def test_reads(value, expected):
         ({0: [(0, 1)]}, "back in time"),
         ("{0: [((0, -1), exit(), f)]}", "a number for c"),
         (HEADER + "A,B,1,-?>\n", "line 2.*unknown link type"),
+        (HEADER + "Soil,SOIL,1,-->\n", "look like one series"),
         (HEADER + "A,B,1,\n", "line 2.*empty"),
         ("Graph Nodes:\nA;B;A:1\n\nGraph Edges:\n", r"no node for B\[t-1\]"),
         ("Graph Nodes:\nA;[S]\n\nGraph Edges:\n", "selection variable"),

@@ -18,7 +18,7 @@ from tsenum.graphs.values import MAX_SERIES
 
 _HEADER = ("Variable i", "Variable j", "Time lag of i", "Link type i --- j")
 _TITLES = ("variablei", "variablej", "timelag", "linktype")
-_WHOLE = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?")
+_WHOLE = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?(?:[eE][-+]?0+)?")
 
 
 class _Row(NamedTuple):
@@ -89,7 +89,17 @@ def _series(rows: Sequence[_Row], hints: Hints) -> tuple[Sequence[str], dict[str
         return hints.names, dict(zip(generated, hints.names, strict=True))
     if hints.names:
         raise InputError(f"--names: {unknown('series', next(c for c in cells if c not in hints.names), hints.names)}")
+    _refuse_lookalikes(cells)
     return default_names(len(cells)) if set(cells) == set(default_names(len(cells))) else cells, {c: c for c in cells}
+
+
+def _refuse_lookalikes(names: Iterable[str]) -> None:
+    """No line declares the series, so a slip in a name would make a new one."""
+    by_look: dict[str, str] = {}
+    for name in names:
+        other = by_look.setdefault(unicodedata.normalize("NFKC", name).casefold().strip(".,;: "), name)
+        if other != name:
+            raise InputError(f"'{other}' and '{name}' look like one series; if they are two, list them in --names")
 
 
 def to_csv(graph: Graph) -> str:

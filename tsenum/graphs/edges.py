@@ -57,7 +57,7 @@ class Edge(NamedTuple):
         return Edge(self.left.shifted(steps), self.left_mark, self.right_mark, self.right.shifted(steps))
 
 
-QUOTED = r""""(?:[^"\\]|\\.)*"|(?<![^\s,;:>-])'[^']*'|“[^”]*”|(?<![^\s,;:>-])‘[^’]*’"""
+QUOTED = r""""(?:[^"\\]|\\.)*"|(?<![^\s,;:>-])'[^']*'|“[^“”]*”|(?<![^\s,;:>-])‘[^‘’]*’"""
 NAME = rf"""{QUOTED}|[^\s\[\](),;#"“”]+"""
 _DASH = "[-–—−]"
 TIME = rf"\s*[\[(]\s*[tT]\s*(?:(?:{_DASH}|\+)\s*[0-9]{{1,9}}\s*)?[\])]"
