@@ -56,7 +56,7 @@ def _of_array(data: Any, reading: Reading) -> Measurements:
     except (TypeError, ValueError):
         raise InputError(
             f"the data must be a file's path, a pandas DataFrame, an array of numbers or an Oracle; "
-            f"this {type(data).__name__} is none of them"
+            f"this is {f'an array of {data.dtype}' if isinstance(data, numpy.ndarray) else f'a {type(data).__name__}'}"
         ) from None
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or not 0 < values.shape[1] <= min(len(values), MAX_SERIES):

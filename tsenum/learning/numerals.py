@@ -22,9 +22,10 @@ def _pattern(decimal: str, groups: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_OTHER = {".": ",", ",": "."}
 _TO_PLAIN = {
-    ".": str.maketrans("−–", "--", ",'’% \u00a0\u202f\u2009"),
-    ",": str.maketrans("−–,", "--.", ".'’% \u00a0\u202f\u2009"),
+    ".": str.maketrans("−–", "--", ",'’%"),
+    ",": str.maketrans("−–,", "--.", ".'’%"),
 }
 
 
@@ -37,33 +38,44 @@ def is_number(cell: str) -> bool:
 
 
 def numbers_of(columns: Sequence[Column], table: RawTable, reading: Reading) -> list[Floats]:
-    """The values of each column, with NaN for a missing one. The table as a whole shows its decimal mark."""
-    decimal = reading.decimal or _decimal_mark(columns, table)
-    return [_numbers(column, decimal, table, reading.missing) for column in columns]
+    """The values of each column, with NaN for a missing one.
+
+    A number such as 1.234 gets the decimal mark that its column shows, or else the one that the table shows.
+    """
+    shown = [reading.decimal or _shown_mark(column) for column in columns]
+    marks = set(filter(None, shown))
+    for column, mark in zip(columns, shown, strict=True):
+        if not mark and len(marks) != 1:
+            _refuse_doubtful(column, table, "." if table.separator == ";" or marks else "")
+    usual = marks.pop() if len(marks) == 1 else "."
+    return [_numbers(c, mark or usual, table, reading.missing) for c, mark in zip(columns, shown, strict=True)]
 
 
-def _decimal_mark(columns: Sequence[Column], table: RawTable) -> str:
-    doubtful = None
-    for name, cells in columns:
-        for row, cell in enumerate(cells if isinstance(cells, list) else ()):
-            if "." in cell or "," in cell:
-                marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
-                if len(marks) == 1:
-                    return marks[0]
-                if marks and not doubtful and ("," in cell or table.separator == ";"):
-                    doubtful = f"{table.place(row)}, column '{name}': '{cell}'"
-    if doubtful:
-        raise InputError(
-            f"{doubtful} may have decimals or thousands; give the decimal mark, --decimal . or --decimal ,"
-        )
-    return "."
+def _marks(cell: str) -> list[str]:
+    """The decimal marks under which a cell with a point or a comma is a number."""
+    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)] if "." in cell or "," in cell else []
+
+
+def _shown_mark(column: Column) -> str | None:
+    cells = column.cells if isinstance(column.cells, list) else ()
+    return next((marks[0] for marks in map(_marks, cells) if len(marks) == 1), None)
+
+
+def _refuse_doubtful(column: Column, table: RawTable, also: str) -> None:
+    """Refuse a number that has two readings by a comma, or by the mark `also`."""
+    for row, cell in enumerate(column.cells if isinstance(column.cells, list) else ()):
+        if ("," in cell or (also and also in cell)) and len(_marks(cell)) == 2:
+            raise InputError(
+                f"{table.place(row)}, column '{column.name}': '{cell}' may have decimals or thousands; "
+                "write the column with one decimal mark, or give it: --decimal . or --decimal ,"
+            )
 
 
 def _numbers(column: Column, decimal: str, table: RawTable, markers: tuple[str, ...]) -> Floats:
     values = _parsed(column, decimal, table, markers) if isinstance(column.cells, list) else column.cells
     for marker in filter(is_number, markers):
-        mark = decimal if _NUMBER[decimal].fullmatch(marker) else ",."[decimal == ","]
-        values = numpy.where(values == float(marker.translate(_TO_PLAIN[mark])), numpy.nan, values)
+        mark = decimal if _NUMBER[decimal].fullmatch(marker) else _OTHER[decimal]
+        values = numpy.where(values == _value(marker, mark), numpy.nan, values)
     if (infinite := numpy.isinf(values)).any():
         raise InputError(f"{table.place(int(infinite.argmax()))}, column '{column.name}': the value is infinite")
     return values
@@ -74,21 +86,27 @@ def _parsed(column: Column, decimal: str, table: RawTable, markers: tuple[str, .
     if decimal == "." and "_" not in "".join(cells):
         with suppress(ValueError):
             return numpy.array([float(cell or "nan") for cell in cells])
-    values = numpy.full(len(cells), numpy.nan)
+    values, other, is_mixed = numpy.full(len(cells), numpy.nan), _OTHER[decimal], False
     for row, cell in enumerate(cells):
         if _NUMBER[decimal].fullmatch(cell):
-            values[row] = float("".join(cell.split()).translate(_TO_PLAIN[decimal]))
+            values[row] = _value(cell, decimal)
+        elif _NUMBER[other].fullmatch(cell):
+            values[row], is_mixed = _value(cell, other), True
         elif cell not in markers and not is_missing(cell):
             raise InputError(_not_a_number(column.name, cells, row, table))
+    if is_mixed:
+        _refuse_doubtful(column, table, ".")
     return values
+
+
+def _value(cell: str, decimal: str) -> float:
+    return float("".join(cell.split()).translate(_TO_PLAIN[decimal]))
 
 
 def _not_a_number(name: str, cells: list[str], row: int, table: RawTable) -> str:
     place, shown = table.place(row), cells[row][:40]
     if not any(map(is_number, cells[: row + 100])):
         return f"the column '{name}' is not numeric ({place} has {shown!r}); leave it out with --drop"
-    if is_number(cells[row]):
-        return f"{place}, column '{name}': {shown!r} has another decimal mark than the rest of the table"
     return f"{place}, column '{name}': {shown!r} is not a number; if it marks a missing value, name it with --missing"
 
 
