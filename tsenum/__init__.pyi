@@ -1,12 +1,17 @@
+from .classes.ancestors import Ancestry as Ancestry
 from .classes.ancestors import ancestor as ancestor
+from .classes.dpags import KnowledgeStep as KnowledgeStep
+from .classes.dpags import LimitingDpag as LimitingDpag
 from .classes.dpags import compare_knowledges as compare_knowledges
 from .classes.dpags import dpag as dpag
 from .classes.dpags import limiting_dpag as limiting_dpag
+from .classes.explanation import Explanation as Explanation
 from .classes.explanation import explain as explain
 from .classes.membership import count_members as count_members
 from .classes.membership import members as members
 from .classes.refinement import Refinement as Refinement
 from .classes.refinement import refine as refine
+from .drawing import Figure as Figure
 from .drawing import Panel as Panel
 from .drawing import draw as draw
 from .errors import DisagreementError as DisagreementError
@@ -34,6 +39,7 @@ from .learning.algorithm import learn as learn
 from .learning.independence import Oracle as Oracle
 from .learning.independence import PartialCorrelation as PartialCorrelation
 from .learning.scoring import compare as compare
+from .reports.census import census as census
 from .reports.gallery import gallery as gallery
 from .searching.rules import check_rules as check_rules
 from .searching.smallest import search as search
@@ -60,6 +66,7 @@ from .spaces.stored import verify as verify
 from .theory.equivalence import Equivalence as Equivalence
 from .theory.equivalence import equivalent as equivalent
 from .theory.knowledge import Space as Space
+from .theory.limiting import limiting_dmag as limiting_dmag
 from .theory.marginalization import canonical as canonical
 from .theory.marginalization import marginalize as marginalize
 from .theory.marginalization import stationarify as stationarify

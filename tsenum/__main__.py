@@ -1,4 +1,4 @@
-from tsenum.cli.main import main
+from tsenum.cli.main import run
 
 if __name__ == "__main__":
-    main()
+    run()

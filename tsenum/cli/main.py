@@ -1,5 +1,6 @@
 """The `tsenum` program: finds the command, and turns each kind of ending into its exit code."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -64,3 +65,12 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Graph text is UTF-8 wherever it is written, so that it can be read back.
         sys.stdout.reconfigure(encoding="utf-8")
+
+
+def run() -> None:
+    """The process as a whole. Collecting garbage among numba's many objects would be a fifth of a short run."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -56,13 +56,15 @@ def progress_bar(*, hidden: bool = False) -> Generator[Callable[[float, int], No
     bar = progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=3600
     )
-    task, shown_from = bar.add_task("starting", total=1), monotonic() + _QUIET_SECONDS
+    task, shown_from = bar.add_task("starting", total=1e6, start=False), monotonic() + _QUIET_SECONDS
 
     def update(share: float, graphs: int) -> None:
         nonlocal shown_from
-        if monotonic() >= shown_from or not graphs:
+        if not bar.tasks[0].started:
             # A continued run starts part of the way in, which says nothing about its speed.
-            (bar.update if bar.live.is_started else bar.reset)(task, completed=share, description=f"{graphs:,} so far")
+            bar.reset(task, completed=round(1e6 * share))
+        if monotonic() >= shown_from or not graphs:
+            bar.update(task, completed=1e6 * share, description=f"{graphs:,} so far")
             bar.start()
             shown_from = monotonic() + 0.05
 

@@ -13,6 +13,7 @@ from tsenum.spaces.job import Job
 from tsenum.spaces.manifest import Settings, Shard
 from tsenum.spaces.records import Batch
 from tsenum.spaces.running import Run, Tally
+from tsenum.spaces.threads import checked_jobs
 
 
 class Options(TypedDict, total=False):
@@ -109,7 +110,7 @@ def _run(n: int, tau: int, options: Options, *, keeps_graphs: bool, limit: int |
     return Run(
         Settings(job, keeps_graphs, Shard.of(options.get("shard")), listing.checked_limit(limit)),
         deadline,
-        options.get("jobs"),
+        checked_jobs(options.get("jobs")),
         options.get("scheduler"),
         options.get("force", False),
         options.get("progress", listing.no_progress),

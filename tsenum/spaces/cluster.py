@@ -34,7 +34,7 @@ class ClusterEngine:
         return int(self._remotely(_count, cube, deadline))
 
     def codes(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
-        return iter(self._remotely(_codes, cube, deadline))
+        yield from self._remotely(_codes, cube, deadline)
 
     def _remotely(self, task: Any, cube: Cube, deadline: Deadline) -> Any:
         from distributed import KilledWorker

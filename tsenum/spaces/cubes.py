@@ -107,7 +107,8 @@ def next_block(job: Job, decided: int) -> list[list[int]]:
 
 def _enough_cubes(job: Job) -> float:
     """Enough to spread the work and to make symmetric cubes rare, and too few for the solver to be felt."""
-    graphs_a_cube = (2e4 if job.classes else 2e5) if size.uses_kernel(job) else 200
+    # Which class represents an orbit depends on the cubes, so for classes all engines get the same.
+    graphs_a_cube = 2e4 if job.classes else 2e5 if size.uses_kernel(job) else 200
     wanted = 10 ** min(size.digits(job), 12) / graphs_a_cube
     return min(max(wanted, 4), 200 if size.digits(job) < 10.5 else 2000)
 
@@ -130,8 +131,8 @@ def _blocks(job: Job) -> list[dict[tuple[int, int], list[int]]]:
     """Sets of pairs that relabelling keeps together, from the highest bits of a code down."""
     atoms, n = job.layout.atoms, job.layout.n
     if job.classes:
-        pairs = sorted(job.slots, key=lambda pair: block_of(Atom(*pair, True), n), reverse=True)
-        grouped = groupby(pairs, lambda pair: block_of(Atom(*pair, True), n))
+        block_by_pair = {(u, v): block_of(Atom(u, v, True), n) for u, v in job.slots}
+        grouped = groupby(sorted(job.slots, key=block_by_pair.__getitem__, reverse=True), block_by_pair.__getitem__)
         return [{pair: [0, job.slots[pair]] for pair in block} for _, block in grouped]
     blocks = []
     directed: Sequence[int] = [k for k in reversed(range(len(atoms))) if atoms[k].is_directed]

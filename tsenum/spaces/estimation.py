@@ -136,9 +136,9 @@ def _seconds_a_graph(job: Job, sampler: _Sampler, deadline: Deadline) -> float:
     """Time the kernel on small cubes around typical graphs, and allow for symmetry."""
     from tsenum.spaces.conquer import KernelEngine
 
-    codes, weights = sampler.draw(4 * _BATCH)
+    codes, weights = sampler.draw(_BATCH)
     engine, atoms = KernelEngine(job, Plan(0, (), ())), job.layout.atoms
-    free = min(len(atoms), len(job.slots) + 8)
+    free = min(len(atoms), len(job.slots) + 6)
     decided = (1 << len(atoms)) - (1 << free)
     rates, start = [], time.thread_time()
     for code in to_masks(codes[sampler.rng.choice(len(codes), 20, p=weights / weights.sum())]) if len(codes) else ():

@@ -7,14 +7,14 @@ from tsenum.deadline import Deadline
 from tsenum.errors import InputError
 from tsenum.graphs import Mark, WindowGraph
 from tsenum.spaces import size
-from tsenum.spaces.cubes import Cube, Plan, plan_for
+from tsenum.spaces.cubes import Plan, plan_for
 from tsenum.spaces.job import Job
 from tsenum.spaces.manifest import WHOLE, Manifest, Settings, Shard
 from tsenum.spaces.records import Batch, Records, ancestries
 from tsenum.spaces.rows import to_rows, words_for
-from tsenum.spaces.solving import Models
+from tsenum.spaces.solving import all_codes
 from tsenum.spaces.symmetry import MAX_PERMUTED, Relabellings
-from tsenum.spaces.threads import in_order, job_count
+from tsenum.spaces.threads import available_cores, in_order
 from tsenum.spaces.worker import Worker
 from tsenum.theory.masks import numbering
 
@@ -29,15 +29,14 @@ def no_progress(share: float, graphs: int) -> None:
 @contextmanager
 def crew(job: Job, plan: Plan, jobs: int | None, scheduler: str | None) -> Generator[tuple[Worker, int], None, None]:
     """A worker, and the number of threads that should call it."""
-    threads = job_count(jobs)
     if scheduler is None:
         # The solver engines spend their time in Python, where more threads only get in each other's way.
-        yield Worker(job, plan), threads if size.uses_kernel(job) else 1
+        yield Worker(job, plan), (jobs or available_cores()) if size.uses_kernel(job) else 1
         return
     from tsenum.spaces.cluster import cluster_engine
 
     with cluster_engine(scheduler, job, plan) as engine:
-        yield Worker(job, plan, engine), threads if jobs else engine.jobs
+        yield Worker(job, plan, engine), jobs or engine.jobs
 
 
 def batches(
@@ -105,7 +104,7 @@ def _one_by_one(job: Job, deadline: Deadline) -> Generator[tuple[float, Batch], 
     plain = Records(layout, None, compiled=False)
     records = Records(layout, ancestries(layout), compiled=False) if job.classes else plain
     orbits = Relabellings(layout.series, job.knowledge.named_series if job.unlabelled else layout.series)
-    for code in Models(job, deadline).codes(Cube(0, 0)):
+    for code in all_codes(job, deadline):
         if job.classes or job.unlabelled:
             graph = next(plain.graphs(to_rows([code], plain.words)))
             if records.doubts:

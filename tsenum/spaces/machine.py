@@ -40,7 +40,7 @@ class Machine:
             sources = FIRST_INPUT + 64 * self._input_words
             wires = max(sources, int(self.program.products[:, 3].max(initial=0)) + 1)
             # Room for the worst case. Only the few hundred registers that are used ever get memory.
-            registers = _aligned(sources + np.count_nonzero(self.program.products[:, 2]), WORDS)
+            registers = _aligned(sources + int(np.count_nonzero(self.program.products[:, 2])), WORDS)
             registers[ONE] = ALL
             self._of_thread.memory = Memory(
                 Program(*map(np.copy, self.program)),

@@ -45,9 +45,8 @@ def trace(function: Function, input_words: int, output_words: int) -> Program:
         middle = len(products)
         products += [(wire, ONE, CONTINUE, state) for state, wire in growth.items() if uses[state]]
         sections.append((start, middle, len(products), first))
-    return Program(
-        *(np.array(rows, np.uint32).reshape(-1, 4) for rows in (products, sections)), np.array(outputs, np.uint32)
-    )
+    table, bounds = (np.array(rows, np.uint32).reshape(-1, 4) for rows in (products, sections))
+    return Program(table, bounds, np.array(outputs, np.uint32))
 
 
 def _uses(circuit: Circuit, outputs: list[Wire]) -> list[int]:

@@ -1,17 +1,20 @@
 """What a partial pattern already settles.
 
-Ancestors and inducing paths only grow as edges are added. So whatever they rule out or force for the edges
-chosen so far holds for every completion. Pruning only saves work: what survives still takes the exact check.
+Ancestors and inducing paths only grow as edges are added. So every completion has those of the edges chosen so
+far, and at most those of all edges that are still possible. Pruning only saves work: what survives still takes
+the exact check.
 """
 
 from functools import reduce
 from operator import or_
 
+from tsenum.encoding.atoms import Layout
+from tsenum.graphs.patterns import CAUSES
 from tsenum.spaces.job import Job
 from tsenum.spaces.rows import words_for
 from tsenum.theory import properties
 from tsenum.theory.algebra import NO, Algebra, Flag, Mask, Table, first_bits
-from tsenum.theory.inducing import inducing_pairs
+from tsenum.theory.inducing import inducing_pairs, projected
 from tsenum.theory.knowledge import Space, matches
 from tsenum.theory.past import unrolled
 from tsenum.theory.properties import Window
@@ -24,49 +27,77 @@ def pruned(job: Job, node: Mask, ops: Algebra) -> Mask:
     """
     layout, width = job.layout, 64 * words_for(len(job.layout.atoms))
     chosen, undecided, needed = (node >> part * width & first_bits(len(layout.atoms)) for part in range(3))
-    graph = (
-        unrolled(layout.tables(chosen, ops), layout.tau + 1, ops) if layout.stationary else layout.graph(chosen, ops)
-    )
-    window = Window(graph, layout.n, ops)
-    joined = _must_be_adjacent(job, window)
-    excluded = 0
-    for position, (source, target, is_directed) in enumerate(layout.atoms):
-        backward = ops.has(window.ancestors[source], target)
-        excluded |= 1 << position & (backward if is_directed else backward | ops.has(window.ancestors[target], source))
-    dead = ops.some(chosen & excluded) | _breaks_the_space(job, window, joined, undecided)
-    possible, forced = chosen | undecided & ~excluded, 0
+    least = _window(layout, chosen, ops)
+    possible = (chosen | undecided) & ~_against_ancestry(layout, least)
+    joined, dead = _joined(job, least), _breaks_a_pattern(job, least)
+    if not layout.stationary:
+        most = _window(layout, possible, ops)
+        dead |= _cannot_repeat(job.knowledge.space, least, most)
+        if job.knowledge.space is Space.NECESSARY:
+            possible &= ~_separable_earlier(job, most)
+    if job.knowledge.max_degree is not None:
+        dead |= reduce(or_, (ops.more_than(row, job.knowledge.max_degree) for row in joined))
+    dead |= ops.some(chosen & ~possible)
     for v in range(layout.n if layout.stationary else layout.size):
         for u in range(v + 1, layout.size):
-            slot = job.slots.get((u, v), 0)
-            required = ops.has(joined[v], u) | ops.some(needed & slot)
-            dead |= required & ~ops.some(possible & slot)
-            forced |= possible & slot & required & ~ops.more_than(possible & slot, 1)
-    chosen |= forced
+            options = possible & job.slots.get((u, v), 0)
+            required = ops.has(joined[v], u) | ops.some(needed & job.slots.get((u, v), 0))
+            dead |= required & ~ops.some(options)
+            chosen |= options & required & ~ops.more_than(options, 1)
     return chosen | dead & 1 | (possible & ~chosen | dead & 1) << width | needed << 2 * width
 
 
-def _must_be_adjacent(job: Job, window: Window) -> Table:
+def _window(layout: Layout, code: Mask, ops: Algebra) -> Window:
+    graph = unrolled(layout.tables(code, ops), layout.tau + 1, ops) if layout.stationary else layout.graph(code, ops)
+    return Window(graph, layout.n, ops)
+
+
+def _against_ancestry(layout: Layout, window: Window) -> Mask:
+    """The atoms that would put a head at an ancestor."""
+    has, ancestors, atoms = window.ops.has, window.ancestors, 0
+    for position, (source, target, is_directed) in enumerate(layout.atoms):
+        backward = has(ancestors[source], target)
+        atoms |= 1 << position & (backward if is_directed else backward | has(ancestors[target], source))
+    return atoms
+
+
+def _joined(job: Job, window: Window) -> Table:
+    """The pairs that every completion makes adjacent."""
+    n, space = window.n, job.knowledge.space
     only_links = job.layout.stationary and job.knowledge.max_degree is None
-    joined = inducing_pairs(window.graph, window.ancestors, window.ops, rows=window.n if only_links else None)
-    if job.knowledge.space.within(Space.PAST_REPEATING) and not job.layout.stationary:
-        for v in range(window.n, window.size):
-            joined[v] |= joined[v - window.n] << window.n & first_bits(window.size)
+    joined = inducing_pairs(window.graph, window.ancestors, window.ops, rows=n if only_links else None)
+    if space in (Space.PAST_REPEATING, Space.NECESSARY):
+        without_oldest = _joined_without_oldest(window) if space is Space.NECESSARY else [0] * window.size
+        for v in range(n, window.size):
+            joined[v] |= (joined[v - n] | without_oldest[v - n]) << n & first_bits(window.size)
     return joined
 
 
-def _breaks_the_space(job: Job, window: Window, joined: Table, undecided: Mask) -> Flag:
-    knowledge, layout, ops = job.knowledge, job.layout, window.ops
-    faults = [
-        matches(fact, window, layout.series)
-        for fact, wanted in knowledge.facts(layout.series)
-        if not wanted and fact.arrow == "~>"
-    ]
-    if knowledge.max_degree is not None:
-        faults += [ops.more_than(row, knowledge.max_degree) for row in joined]
-    if not layout.stationary and knowledge.space.within(Space.REPEATING_ORIENTATIONS):
-        faults.append(~properties.holds([properties.repeating_orientations], window))
-    if not layout.stationary and knowledge.space.within(Space.REPEATING_ANCESTRY):
-        directed = sum(1 << position for position, atom in enumerate(layout.atoms) if atom.is_directed)
-        repeats = properties.holds([properties.repeating_ancestral_relationships], window)
-        faults.append(~ops.some(undecided & directed) & ~repeats)
-    return reduce(or_, faults, NO)
+def _joined_without_oldest(window: Window) -> Table:
+    """The pairs that an inducing path joins if the oldest step is hidden."""
+    margin = projected(window.graph, range(window.size - window.n), window.ops)
+    return inducing_pairs(margin, window.ops.closure(margin.parents), window.ops)
+
+
+def _separable_earlier(job: Job, most: Window) -> Mask:
+    """The atoms of the pairs whose copy one step later can be separated without the oldest step."""
+    n, joined = most.n, _joined_without_oldest(most)
+    older = ((u, v, slot) for (u, v), slot in job.slots.items() if v >= n)
+    return reduce(or_, (slot & ~most.ops.has(joined[v - n], u - n) for u, v, slot in older), 0)
+
+
+def _cannot_repeat(space: Space, least: Window, most: Window) -> Flag:
+    dead, n, latest = NO, least.n, first_bits(least.size - least.n)
+    if space.within(Space.REPEATING_ORIENTATIONS):
+        dead |= ~properties.holds([properties.repeating_orientations], least)
+    if space.within(Space.REPEATING_ANCESTRY):
+        for v in range(least.size - n):
+            dead |= least.ops.some(least.ancestors[v] & latest & ~(most.ancestors[v + n] >> n))
+            dead |= least.ops.some(least.ancestors[v + n] >> n & ~most.ancestors[v])
+    return dead
+
+
+def _breaks_a_pattern(job: Job, window: Window) -> Flag:
+    series = job.layout.series
+    forbidden = (fact for fact, wanted in job.knowledge.facts(series) if not wanted and fact.arrow == CAUSES)
+    return reduce(or_, (matches(fact, window, series) for fact in forbidden), NO)

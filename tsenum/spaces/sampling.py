@@ -13,6 +13,7 @@ from tsenum.graphs import Edge, Mark, TsDag, Vertex, WindowGraph, default_names
 from tsenum.graphs.values import check_window
 from tsenum.spaces import size
 from tsenum.spaces.job import MAX_VERTICES, Job
+from tsenum.spaces.listing import batches
 from tsenum.spaces.records import Records
 from tsenum.spaces.rows import evaluator, to_rows, words_for
 from tsenum.theory.algebra import members
@@ -28,8 +29,9 @@ _PROCESS = (
     "the ts-DMAG of a random ts-DAG, not uniform: {latent} latent series, a lag-1 autolink on each series with "
     "probability 1/2, and 1.5 cross links a series with uniform ends and lags from 0 to {longest}"
 )
-#: Uniform sampling is within reach if about one pattern in 10^this lies in the space.
-_MOST_REJECTED_DIGITS = 5.5
+MAX_SAMPLE = 10_000_000
+#: Uniform sampling is within reach if the space can be listed, or if enough of all patterns lie in it.
+_MOST_LISTED_DIGITS, _MOST_REJECTED_DIGITS = 9.3, 5.5
 _PATIENCE_UNIFORM, _PATIENCE_PROCESS = 200_000_000, 20_000
 
 
@@ -65,16 +67,22 @@ def sample(
     check_window(n, tau)
     deadline, knowledge = Deadline(time_limit), Knowledge(space, require, forbid, max_degree)
     knowledge.validate(default_names(n), tau)
-    if count < 0 or (seed or 0) < 0:
-        raise InputError("the count and the seed must be 0 or more")
+    if not 0 <= count <= MAX_SAMPLE or (seed or 0) < 0:
+        raise InputError(f"the count must be from 0 to {MAX_SAMPLE:,}, and the seed 0 or more")
     if distribution not in DISTRIBUTIONS:
         raise unknown("distribution", distribution, DISTRIBUTIONS)
     if n * (tau + 1) > MAX_SAMPLED_VERTICES:
         raise InputError(f"the window has {n * (tau + 1):,} vertices; `sample` is limited to {MAX_SAMPLED_VERTICES:,}")
     if distribution != "process" and n * (tau + 1) <= MAX_VERTICES:
         job = Job.of(n, tau, space, require, forbid, max_degree)
-        if size.fits_kernel(job) and _pattern_digits(job) - size.digits(job) <= _MOST_REJECTED_DIGITS:
-            return Sample(islice(_uniform(job, np.random.default_rng(seed), deadline), count), _UNIFORM)
+        if size.fits_kernel(job):
+            rng, digits = np.random.default_rng(seed), size.digits(job)
+            rejected_digits = _pattern_digits(job) - digits
+            hits_are_rare = rejected_digits > 3 or knowledge.is_narrowed
+            if size.is_tiny(job) or (hits_are_rare and digits <= _MOST_LISTED_DIGITS):
+                return Sample(_by_rank(job, count, rng, deadline), _UNIFORM)
+            if rejected_digits <= _MOST_REJECTED_DIGITS:
+                return Sample(islice(_by_rejection(job, rng, deadline), count), _UNIFORM)
     if distribution == "uniform":
         raise InputError("uniform sampling is out of reach at this size; the distribution 'process' is not")
     stated = _PROCESS.format(latent=_latent_count(n), longest=max(tau, 1))
@@ -86,12 +94,26 @@ def _pattern_digits(job: Job) -> float:
     return sum(log10(1 + slot.bit_count()) for slot in job.slots.values())
 
 
-def _uniform(job: Job, rng: np.random.Generator, deadline: Deadline) -> Iterator[WindowGraph]:
+def _by_rank(job: Job, count: int, rng: np.random.Generator, deadline: Deadline) -> Iterator[WindowGraph]:
+    """Count the space, draw places in it, and list it again to pick those up."""
+    total = sum(map(len, batches(job, deadline)))
+    if not total:
+        raise InputError("no graph meets these patterns, so there is none to sample")
+    places = rng.integers(total, size=count)
+    order = np.argsort(places)
+    ordered, codes, start = places[order], np.zeros((count, words_for(len(job.layout.atoms))), np.uint64), 0
+    for batch in batches(job, deadline):
+        first, stop = np.searchsorted(ordered, [start, start + len(batch)])
+        codes[order[first:stop]] = batch.codes[ordered[first:stop] - start]
+        start += len(batch)
+    yield from Records(job.layout, None, compiled=count > size.FEW_GRAPHS).graphs(codes)
+
+
+def _by_rejection(job: Job, rng: np.random.Generator, deadline: Deadline) -> Iterator[WindowGraph]:
     """Draw an edge or none for each pair, and keep the patterns that pass the exact check: each graph is one."""
     words = words_for(len(job.layout.atoms))
-    compiled = _pattern_digits(job) > 4
-    check = evaluator(lambda code, ops: job.accepts(code, ops) & 1, words, 1, compiled=compiled)
-    records, batch = Records(job.layout, None, compiled), 1 << 15 if compiled else 64
+    check = evaluator(lambda code, ops: job.accepts(code, ops) & 1, words, 1, compiled=True)
+    records, batch = Records(job.layout, None, compiled=True), 1 << 15
     # The choices for several pairs are tabulated together, so that one random number makes them all.
     tables = [[0]]
     for slot in job.slots.values():
@@ -99,8 +121,8 @@ def _uniform(job: Job, rng: np.random.Generator, deadline: Deadline) -> Iterator
             tables.append([0])
         tables[-1] = [code | choice for code in tables[-1] for choice in (0, *(1 << k for k in members(slot)))]
     choices = [to_rows(table, words) for table in tables]
-    patience, rejected = min(_PATIENCE_UNIFORM, 100 * 10 ** _pattern_digits(job)), 0
-    while rejected < patience:
+    rejected = 0
+    while rejected < _PATIENCE_UNIFORM:
         deadline.check()
         codes = np.zeros((batch, words), np.uint64)
         for table in choices:

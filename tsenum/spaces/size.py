@@ -78,7 +78,7 @@ def digits(job: Job) -> float:
 @lru_cache(maxsize=8)
 def _probed_digits(layout: Layout, knowledge: Knowledge) -> float | None:
     """Knuth's estimate: walk down the tree of choices at random, and double wherever both ways are open."""
-    rng, probes = random.Random(0), []
+    rng, probes = random.Random(0), list[int]()
     encoding = SpaceEncoding(layout, knowledge, lazy=True)
     with suppress(TimeLimitError):
         solver = solver_for(encoding.formula, deadline=Deadline(1))
@@ -96,7 +96,7 @@ def _probed_digits(layout: Layout, knowledge: Knowledge) -> float | None:
 
 
 def refusal(job: Job, task: str, *, parts: int = 1) -> InputError | None:
-    """The error for a job that one core would not finish in twenty minutes, or None. `task` is count, store or print."""
+    """The error for a job that one core would not finish in twenty minutes. `task` is count, store or print."""
     size = digits(job)
     if _log_seconds(job, task, size) - math.log10(parts) > math.log10(_LONGEST_RUN_SECONDS):
         probed = _probed_digits(job.layout, job.knowledge) if job.knowledge.is_narrowed else None

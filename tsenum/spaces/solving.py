@@ -2,16 +2,19 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from tsenum.deadline import Deadline
 from tsenum.encoding.formula import TRUE, Literal
+from tsenum.encoding.space import layout_of
 from tsenum.errors import DisagreementError
 from tsenum.solvers import Model, solver_for
 from tsenum.spaces import size
 from tsenum.spaces.cubes import Cube, assumptions
 from tsenum.spaces.job import Candidate, Job, spell_code
 from tsenum.spaces.rows import Rows, to_rows, words_for
+from tsenum.theory.knowledge import Knowledge, Space, in_space
 
 _CODES_A_BATCH = 64
 
@@ -65,6 +68,25 @@ class Models:
                 return model, False
             raise DisagreementError(f"the solver proposed {spell_code(job.layout, code)}, which fails the exact check")
         return None
+
+
+def all_codes(job: Job, deadline: Deadline) -> Iterator[int]:
+    """Every graph of a job, with no cubes, so that the first come at once even in a huge space."""
+    everything, layout, known = Cube(0, 0), job.layout, job.knowledge
+    if known.space is not Space.NECESSARY:
+        yield from Models(job, deadline).codes(everything)
+        return
+    # The rules of `necessary` are by far the largest. Its ts-DMAGs need none of them, so they go first.
+    inner = Knowledge(Space.TS_DMAG, known.require, known.forbid, known.max_degree)
+    patterns = replace(job, layout=layout_of(layout.series, layout.tau, inner), knowledge=inner)
+    for pattern in Models(patterns, deadline).codes(everything):
+        code = layout.code(Candidate(patterns.layout, pattern).window.graph)
+        if not job.accepts(code):
+            raise DisagreementError(f"the ts-DMAG {spell_code(layout, code)} lacks a necessary property")
+        yield code
+    for code in Models(job, deadline).codes(everything):
+        if not in_space(Space.TS_DMAG, Candidate(layout, code).window):
+            yield code
 
 
 class SolverEngine:

@@ -22,7 +22,8 @@ class Symmetry:
     """
 
     def __init__(self, n: int, movable: Sequence[int], *sections: Sequence[Atom]) -> None:
-        place, self.words = {}, 0
+        place: dict[tuple[int, int, int, bool], int] = {}
+        self.words = 0
         for section, atoms in enumerate(sections):
             place |= {(section, *atom): 64 * self.words + position for position, atom in enumerate(atoms)}
             self.words += words_for(len(atoms))

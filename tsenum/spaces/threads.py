@@ -17,12 +17,15 @@ _BATCHES_AHEAD = 8
 _POLL_SECONDS = 0.05
 
 
-def job_count(jobs: int | None) -> int:
-    if jobs is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not 1 <= jobs <= MAX_JOBS:
+def checked_jobs(jobs: int | None) -> int | None:
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
     return jobs
+
+
+def available_cores() -> int:
+    """Those that this process may use, which under a batch system are not all of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -23,6 +23,10 @@ def command(file: GraphFile, picture: Path | None, as_json: bool) -> None:
     By Theorem 1 it is one exactly if it equals its image: the ts-DMAG of its own canonical ts-DAG. Missing
     edges are in the image only, extra edges in the graph only.
     """
+    if picture:
+        from tsenum.drawing import check_target
+
+        check_target(picture, [file.path])
     always = True
     for verdict, is_stream in file.each(tsenum.check):
         always &= verdict.ts_dmag

@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Words = NDArray[np.uint64]
@@ -20,16 +22,17 @@ _FILES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parent.wit
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in _FILES))
 
 
-def helper(function: Loop, **options: bool) -> Loop:
-    """The caller owns every array, so the loops need no reference counts, and other threads may run."""
-    return cast(Loop, numba.njit(nogil=True, _nrt=False, no_cfunc_wrapper=True, **options)(function))
+def helper(function: Loop) -> Loop:
+    """A function that only other compiled code calls. Its caller owns every array, so it counts no references."""
+    return cast(Loop, register_jitable(_nrt=False)(function))
 
 
 def entry_point(function: Loop) -> Loop:
-    """A loop that Python calls. Its machine code is kept on disk, with that of its helpers."""
+    """A loop that Python calls, and during which other threads may run. Its machine code is kept on disk."""
     # numba's cache notices an edit only in the function's own file, so the name carries a digest of them all.
     function.__qualname__ += f"_{_SOURCES:08x}"
+    compile_ = partial(numba.njit, function, nogil=True, _nrt=False, no_cfunc_wrapper=True)
     try:
-        return helper(function, cache=True)
+        return cast(Loop, compile_(cache=True))
     except RuntimeError:  # numba found no folder that it may write to
-        return helper(function)
+        return cast(Loop, compile_())

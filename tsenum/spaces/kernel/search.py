@@ -85,7 +85,7 @@ def _accepted(verdicts: Words, block: Words, size: int, found: Words, count: int
             if len(found):
                 # Every row is written, and a rejected one is overwritten by the next: no branch to mispredict.
                 found[count, word] = block[word, lane]
-            count += np.int64(verdicts[lane & WORDS - 1] >> np.uint64(lane // WORDS) & LOWEST)
+            count += bool(verdicts[lane & WORDS - 1] >> np.uint64(lane // WORDS) & LOWEST)
     return count
 
 

@@ -1,0 +1,79 @@
+"""Counting, storing, printing and marginalizing, beside the peers. Takes about six minutes, nearly all theirs."""
+
+import json
+import statistics
+import tempfile
+from pathlib import Path
+
+from common import print_header, print_ratio, process, random_ts_dag, seconds
+
+import tsenum
+
+PEERS = Path(__file__).with_name("peers.py")
+REPEATS = 5
+
+
+def ours(*arguments, out=False, **options):
+    """The run with the median time. Each has a fresh folder if it needs one."""
+    runs = []
+    for _ in range(REPEATS):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append(process("-m", "tsenum", *arguments, *["--out", folder] * out, **options))
+    return sorted(runs)[REPEATS // 2]
+
+
+def compared(work, peer, theirs, run, target):
+    if run.output:
+        assert int(run.output) == int(theirs.output), (work, run.output, theirs.output)
+    print_ratio(work, peer, theirs.seconds, run.seconds, target)
+    return run
+
+
+def ganak(n, tau):
+    with tempfile.NamedTemporaryFile("w", suffix=".cnf") as file:
+        file.write(str(tsenum.encode(n, tau)))
+        file.flush()
+        return process(PEERS, "ganak", file.name)
+
+
+def tigramite_marginalization(dag, tau):
+    from tigramite.independence_tests.oracle_conditional_independence import OracleCI
+
+    links = {place: [] for place in range(len(dag.all_series))}
+    for edge in dag.edges:
+        cause, _, _, effect = edge if edge.arrow == "-->" else edge.flipped()
+        links[dag.all_series.index(effect.series)].append((dag.all_series.index(cause.series), -cause.lag))
+    return seconds(
+        lambda: OracleCI(links=links, observed_vars=list(range(len(dag.series))), graph_is_mag=True, tau_max=tau)
+    )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as empty_cache:
+        cold = process("-m", "tsenum", "count", "-n", 3, "--tau", 2, env={"NUMBA_CACHE_DIR": empty_cache})
+    print_header()
+    size_2_4, size_3_2 = ("-n", 2, "--tau", 4), ("-n", 3, "--tau", 2)
+    clingo, runs = process(PEERS, "clingo", 2, 4), {}
+    runs["store (2,4)"] = compared("Store all of (2,4)", "clingo", clingo, ours("enumerate", *size_2_4, out=True), 25)
+    runs["classes of (2,4)"] = classes = ours("count", *size_2_4, "--classes")
+    print_ratio("Count the classes of (2,4)", "clingo, graphs only", clingo.seconds, classes.seconds, 3)
+    printing = ours("enumerate", *size_3_2, "--limit", 2_000_000, keep_output=False)
+    runs["print (3,2)"] = compared(
+        "Print 2 million of (3,2)", "clingo", process(PEERS, "clingo", 3, 2, 2_000_000), printing, 2
+    )
+    runs["count (3,2)"] = alone = compared("Count (3,2)", "Ganak", ganak(3, 2), ours("count", *size_3_2), 30)
+    print_ratio("Count (3,2) on two cores", "one core", alone.seconds, ours("count", *size_3_2, cores=2).seconds, 1.8)
+    one, two = (process("-m", "tsenum", "count", "-n", 2, "--tau", 6, cores=cores) for cores in (1, 2))
+    runs["count (2,6) on two cores"] = compared("Count (2,6) on two cores", "one core", one, two, 1.8)
+    dags = [random_ts_dag(10, 3, 3, seed) for seed in range(3)]
+    theirs = statistics.median(tigramite_marginalization(dag, 3) for dag in dags)
+    mine = statistics.median(seconds(lambda dag=dag: tsenum.marginalize(dag, 3), REPEATS) for dag in dags)
+    print_ratio("Marginalize 10+3 series at tau 3", "tigramite", theirs, mine, 100)
+
+    print(f"\nCount (3,2) with an empty compile cache: {cold.seconds:.2f} s")
+    print("Peak memory in MB:", json.dumps({work: round(run.megabytes) for work, run in runs.items()}))
+    assert all(run.megabytes < 1000 for run in runs.values())
+
+
+if __name__ == "__main__":
+    main()

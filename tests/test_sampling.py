@@ -1,0 +1,77 @@
+"""Estimates and random graphs."""
+
+import json
+from collections import Counter
+
+import pytest
+import reference
+from scipy.stats import chisquare
+
+import tsenum
+
+
+@pytest.mark.parametrize(
+    ("n", "tau", "space", "truth"),
+    [
+        (2, 1, "ts-dmag", 254),
+        (2, 2, "time-ordered", 13745716),
+        (2, 4, "ts-dmag", reference.LARGE_COUNTS[2, 4]),
+        (4, 1, "ts-dmag", reference.LARGE_COUNTS[4, 1]),
+    ],
+)
+def test_intervals_cover_the_known_counts(n, tau, space, truth):
+    results = [tsenum.estimate(n, tau, space=space, samples=100_000, seed=seed) for seed in range(20)]
+    # Fewer than 16 of 20 has a chance of 0.3% at a coverage of 95%.
+    assert sum(low <= truth <= high for low, high in (result.interval for result in results)) >= 16
+    mean, error = sum(result.estimate for result in results) / 20, max(result.standard_error for result in results)
+    assert abs(mean - truth) <= 3 * error / 20**0.5
+
+
+def test_an_estimate_is_labelled_as_one(run):
+    arguments = "count", "-n", 3, "--tau", 2, "--estimate", "--samples", 100_000
+    assert run(*arguments).stdout.startswith("estimate: ")
+    fields = json.loads(run(*arguments, "--json").stdout)
+    assert "count" not in fields
+    assert fields["interval"][0] < fields["estimate"] < fields["interval"][1]
+    assert fields["core_hours"] > 0
+
+
+def test_too_few_hits_give_no_estimate():
+    with pytest.raises(tsenum.InputError, match="too few"):
+        tsenum.estimate(3, 3, samples=50)
+
+
+def test_samples_of_2_1_are_uniform():
+    drawn = Counter(tsenum.sample(2, 1, 254 * 30, seed=0))
+    assert set(drawn) == set(reference.ts_dpags_2_1())
+    assert chisquare(list(drawn.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize("options", [{}, {"space": "necessary", "max_degree": 2}], ids=["by rejection", "by rank"])
+def test_samples_of_a_larger_space_are_uniform(options):
+    graphs = set(tsenum.enumerate(2, 2, **options))
+    drawn = Counter(tsenum.sample(2, 2, 15 * len(graphs), seed=0, **options))
+    assert set(drawn) == graphs
+    assert chisquare(list(drawn.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize("at", [(1, 16), (2, 6), (3, 2), (4, 1), (6, 0), (50, 2)])
+def test_samples_are_ts_dmags_and_repeat_with_their_seed(at):
+    drawn = tsenum.sample(*at, 3, seed=1)
+    assert drawn.distribution.startswith("uniform") == (at != (50, 2))
+    graphs = list(drawn)
+    assert len(set(graphs)) == 3
+    assert all(map(tsenum.check, graphs))
+    assert graphs == list(tsenum.sample(*at, 3, seed=1))
+
+
+def test_sample_states_its_distribution(run):
+    result = run("sample", "-n", 12, "--tau", 2, "--count", 2, "--forbid", "X1 ~> X2")
+    assert "not uniform" in result.stderr
+    assert result.stdout.count("\n") == 2
+
+
+def test_an_empty_space_cannot_be_sampled(run):
+    result = run("sample", "-n", 2, "--tau", 1, "--count", 1, "--require", "X1[t] --> X1[t-1]")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "none to sample" in result.stderr

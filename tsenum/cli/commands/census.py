@@ -1,0 +1,31 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+import tsenum
+from tsenum.cli.output import json_option, print_json, remark
+from tsenum.cli.runs import progress_bar
+
+
+@click.command("census")
+@click.option("--out", type=Path, metavar="DIR", help="Write census.md, census.json and census.svg here.")
+@click.option("--full", is_flag=True, help="Every size within reach, by every method. Takes some minutes.")
+@click.option("--ganak", is_flag=True, help="Confirm counts with the model counter Ganak (pyganak) too.")
+@json_option
+def command(out: Path | None, full: bool, ganak: bool, as_json: bool) -> None:
+    """The table of the sizes of all spaces.
+
+    By default it has the cells that take a moment, and is printed.
+    """
+    from tsenum.reports import census_page
+
+    with progress_bar() as progress:
+        cells = tsenum.census(out, full=full, ganak=ganak, progress=progress)
+    if as_json:
+        for cell in cells:
+            print_json({key: value for key, value in asdict(cell).items() if value is not None})
+    elif out is None:
+        print(census_page.tables(cells))
+    if out is not None:
+        remark(f"Wrote {out / 'census.md'}, with census.json and census.svg.")
