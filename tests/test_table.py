@@ -60,7 +60,7 @@ SAVED = {
     "aligned": text_of(separator="   "),
     "spaces after commas": text_of(separator=", "),
     "decimal commas": text_of(separator=";", number=lambda x: f"{x:.2f}".replace(".", ",")),
-    "both decimal marks": text_of(separator=";", number=lambda x: f"{x:.2f}".replace(".", ".,"[x > 0.5])),
+    "both decimal marks": text_of(separator=";", number=lambda x: f"{x:.2f}".replace(".", "," if x > 0.5 else ".")),
     "quoted decimal commas": text_of(number=lambda x: f'"{x:.2f}"'.replace(".", ",")),
     "thousands commas": text_of(number='"{:,.2f}"'.format),
     "thousands points": text_of(separator=";", number=lambda x: f"{x:,.2f}".translate(str.maketrans(",.", ".,"))),
