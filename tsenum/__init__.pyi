@@ -38,7 +38,9 @@ from .graphs import WindowGraph as WindowGraph
 from .learning.algorithm import learn as learn
 from .learning.independence import Oracle as Oracle
 from .learning.independence import PartialCorrelation as PartialCorrelation
+from .learning.scoring import Comparison as Comparison
 from .learning.scoring import compare as compare
+from .learning.scoring import compare_each as compare_each
 from .reports.census import census as census
 from .reports.gallery import gallery as gallery
 from .searching.rules import check_rules as check_rules

@@ -88,7 +88,8 @@ def _estimates(cells: Sequence[Cell]) -> str:
 def tables(cells: Sequence[Cell]) -> str:
     """The figures alone, for a terminal."""
     legend = ", ".join(f"{letter} {method}" for method, letter in _LETTERS.items())
-    return f"{_table(cells, list(_HEADINGS))}\n\n{_table(cells, _WIDER)}\n\nMethods: {legend}.\n{_estimates(cells)}".rstrip()
+    parts = _table(cells, list(_HEADINGS)), _table(cells, _WIDER), f"Methods: {legend}.\n{_estimates(cells)}"
+    return "\n\n".join(parts).rstrip()
 
 
 def page(cells: Sequence[Cell], command: str) -> str:

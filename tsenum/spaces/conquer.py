@@ -94,7 +94,7 @@ class KernelEngine:
             yield np.hstack([np.broadcast_to(part, codes.shape) for part in parts]), labellings
 
     def _worthwhile_extensions(self) -> Rows:
-        """Each way to decide the next block of atoms; or just the empty one, if sorting those by orbit would not pay."""
+        """Each way to decide the next block of atoms; only the empty one if finding orbits would not pay."""
         extensions = to_rows([0], self._words)
         block = [] if self._job.classes else next_block(self._job, self._plan.decided)
         ways = math.prod(map(len, block))

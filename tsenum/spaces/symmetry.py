@@ -74,7 +74,7 @@ class Symmetry:
         return _distinct(images, range(len(self))), [k for k, image in enumerate(images) if k and image == mask]
 
     def orbits(self, rows: Rows, among: Sequence[int]) -> Iterator[tuple[Rows, list[int]]]:
-        """The least row of each orbit under a subgroup, in batches, each with the permutations that restore its orbits."""
+        """The least row of each orbit under a subgroup, in batches, with the permutations that restore the orbits."""
         rows = self.only_least(rows, among)
         images = np.stack([self.relabelled(rows, permutation) for permutation in (0, *among)], axis=1)
         # Rows that the same permutations leave unchanged have their distinct images under the same permutations.

@@ -43,7 +43,10 @@ def marginalize(
 def as_ts_dag(graph: Graph) -> TsDag:
     """The graph itself, if it is a ts-DAG within the limits; else an error that says why."""
     if not isinstance(graph, TsDag):
-        raise InputError("this is a graph on a window, and a ts-DAG is needed: graph text with no 'tau:' line")
+        raise InputError(
+            "this is a graph on a window, and a ts-DAG is needed: graph text with no 'tau:' line, "
+            "or another tool's file read with --as ts-dag"
+        )
     if len(graph.all_series) ** 2 * (2 * graph.order + 1) > MAX_TREK_STATES:
         raise InputError(
             f"{len(graph.all_series):,} series with lags up to {graph.order:,} are too many: "
