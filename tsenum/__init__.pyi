@@ -35,7 +35,9 @@ from .graphs import Mark as Mark
 from .graphs import TsDag as TsDag
 from .graphs import Vertex as Vertex
 from .graphs import WindowGraph as WindowGraph
+from .learning.algorithm import Learning as Learning
 from .learning.algorithm import learn as learn
+from .learning.independence import IndependenceTest as IndependenceTest
 from .learning.independence import Oracle as Oracle
 from .learning.independence import PartialCorrelation as PartialCorrelation
 from .learning.scoring import Comparison as Comparison
