@@ -203,7 +203,7 @@ def test_the_time_limit(chain):
         (lambda frame: frame[:1], {}, "too few rows"),
         (lambda frame: frame[:0], {}, "no rows"),
         (lambda frame: frame.to_numpy().T, {}, r"the shape \(2, 2000\)"),
-        (lambda frame: CHAIN, {}, "this is a TsDag"),
+        (lambda frame: CHAIN, {}, "this is a .*TsDag"),
         (lambda frame: Oracle(CHAIN), {"period": 12}, "an oracle has no data"),
         (lambda frame: frame, {"names": ["A"]}, "1 names were given for 2 series"),
         (lambda frame: frame, {"alpha": 5}, "alpha must lie between 0 and 1"),

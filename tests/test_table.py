@@ -281,3 +281,70 @@ def test_a_swing_that_does_not_repeat_is_no_cycle():
     sample, notes = sample_of(table, 0, period=None, as_is=False)
     assert sample.fitted == 0
     assert notes[-1].endswith("--period 365.24 removes it.")
+
+
+def with_column(name, cells, text=CLEAN):
+    return "".join(f"{line},{cell}\n" for line, cell in zip(text.splitlines(), [name, *cells], strict=True))
+
+
+SMALL = numpy.random.default_rng(1).integers(1, 9, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Index", VALUES[::-1, 0]),
+        *((name, SMALL) for name in ("Index", "mm", "DD", "hr")),
+        ("run time", SMALL.cumsum()),
+    ],
+)
+def test_a_name_alone_does_not_drop_a_series(read, name, cells):
+    table = read(with_column(name, cells))
+    assert table.series == ("Rain", "Soil", name)
+    assert table.values[:, 2].tolist() == cells.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("index", range(ROWS)), ("mm", DAYS.month), ("DD", DAYS.day), ("year", DAYS.year), ("hr", [12] * ROWS)],
+)
+def test_a_column_that_follows_the_dates_is_left_out(read, name, cells):
+    assert_is_the_table(read(with_column(name, cells)))
+
+
+def test_an_index_with_no_dates(read):
+    assert read(with_column("index", VALUES[::-1, 0], UNDATED)).series == ("Rain", "Soil", "index")
+    with pytest.raises(InputError, match="name it in --columns"):
+        read(with_column("index", SMALL, UNDATED))
+
+
+def test_last_working_days_are_months(read):
+    table = read(text_of(pandas.date_range("2000-01-01", periods=ROWS, freq="BME")))
+    assert_is_the_table(table)
+    assert table.clock.step == "1 month"
+
+
+@pytest.mark.parametrize("text", [CLEAN, UNDATED])
+def test_a_first_row_of_missing_marks_is_no_header(read, text):
+    table = read(changed(2, -1, "M", changed(2, -2, "T", text)), missing=("M", "T"))
+    assert table.series == ("Rain", "Soil")
+    assert numpy.isnan(table.values[0]).all()
+    assert table.values[1:].tolist() == VALUES[1:].tolist()
+
+
+def test_a_dated_row_is_no_header(read):
+    with pytest.raises(InputError, match="line 2, column 'Rain': 'T' is not a number"):
+        read(changed(2, 2, "M", changed(2, 1, "T")))
+
+
+def test_units_in_words_and_numbered_stations(read):
+    assert_is_the_table(read(CLEAN.replace("Soil\n", "Soil\n,inches,litres\n")))
+    years = "".join(f"{1900 + row},{line}" for row, line in enumerate(UNDATED.splitlines(True)[1:]))
+    assert_is_the_table(read("year,10384,10400\n" + years), ("10384", "10400"))
+
+
+def test_points_for_thousands_between_tabs(read):
+    text = "A\tB\n" + "854\t3\n4.854\t5\n" * 20
+    with pytest.raises(InputError, match="decimals or thousands"):
+        read(text)
+    assert read(text, decimal=",").values[:2, 0].tolist() == [854, 4854]

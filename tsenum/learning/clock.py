@@ -82,8 +82,9 @@ def clock_of_times(dates: Dates, column: TimeColumn) -> Clock:
         return Clock(numpy.zeros(len(local), numpy.int64))
     usual = _usual(numpy.diff(universal))
     months = dates.local.astype("datetime64[M]")
-    into_month = _seconds(dates.local) - _seconds(months)
-    if usual >= 28 * _DAY and numpy.ptp(into_month) <= 4 * _DAY and numpy.diff(months).astype(int).all():
+    # Monthly dates keep their distance from the month's start or, as its last working days do, from its end.
+    drift = min(numpy.ptp(local - _seconds(bound)) for bound in (months, months + 1))
+    if usual >= 28 * _DAY and drift <= 4 * _DAY and numpy.diff(months).astype(int).all():
         steps, length = _grid(months.astype(float), 0, column)
         return Clock(steps, _in_words(length, {"year": 12, "month": 1}), _possible([Cycle("yearly", 12 / length)]))
     # Days are as long as the local calendar makes them, and hours are not.

@@ -36,7 +36,7 @@ def measurements(data: Any, reading: Reading) -> Measurements:
     try:
         if fspath(data).lower().endswith(".npy"):
             return _of_array(_load_array(data), reading)
-        return _of_table(read_table(data), reading)
+        return _of_table(read_table(data, reading.missing), reading)
     except InputError as error:
         raise InputError(f"{'standard input' if data == '-' else fspath(data)}: {error}") from None
 
@@ -54,9 +54,10 @@ def _of_array(data: Any, reading: Reading) -> Measurements:
     try:
         values = numpy.ma.filled(numpy.ma.asarray(data).astype(float, casting="same_kind"), numpy.nan)
     except (TypeError, ValueError):
+        kind = f"{type(data).__module__}.{type(data).__name__}".removeprefix("builtins.")
         raise InputError(
             f"the data must be a file's path, a pandas DataFrame, an array of numbers or an Oracle; "
-            f"this is {f'an array of {data.dtype}' if isinstance(data, numpy.ndarray) else f'a {type(data).__name__}'}"
+            f"this is {f'an array of {data.dtype}' if isinstance(data, numpy.ndarray) else f'a {kind}'}"
         ) from None
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or not 0 < values.shape[1] <= min(len(values), MAX_SERIES):

@@ -46,7 +46,8 @@ def numbers_of(columns: Sequence[Column], table: RawTable, reading: Reading) -> 
     marks = set(filter(None, shown))
     for column, mark in zip(columns, shown, strict=True):
         if not mark and len(marks) != 1:
-            _refuse_doubtful(column, table, "." if table.separator == ";" or marks else "")
+            may_group = table.separator == ";" or marks or (table.separator != "," and _has_small_whole(column))
+            _refuse_doubtful(column, table, "." if may_group else "")
     usual = marks.pop() if len(marks) == 1 else "."
     return [_numbers(c, mark or usual, table, reading.missing) for c, mark in zip(columns, shown, strict=True)]
 
@@ -59,6 +60,11 @@ def _marks(cell: str) -> list[str]:
 def _shown_mark(column: Column) -> str | None:
     cells = column.cells if isinstance(column.cells, list) else ()
     return next((marks[0] for marks in map(_marks, cells) if len(marks) == 1), None)
+
+
+def _has_small_whole(column: Column) -> bool:
+    """Beside 854, the number 4.854 is likely to be thousands."""
+    return any(cell.isdecimal() and len(cell) <= 3 for cell in column.texts())
 
 
 def _refuse_doubtful(column: Column, table: RawTable, also: str) -> None:

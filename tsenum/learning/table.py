@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -15,6 +15,7 @@ from tsenum.errors import InputError
 from tsenum.learning.dates import is_date
 from tsenum.learning.numerals import is_missing, is_number
 from tsenum.learning.reading import Column, RawTable, tidy_name
+from tsenum.learning.timing import names_time
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -32,7 +33,7 @@ class _Row(NamedTuple):
     is_comment: bool = False
 
 
-def read_table(path: str | PathLike[str]) -> RawTable:
+def read_table(path: str | PathLike[str], missing: Collection[str] = ()) -> RawTable:
     """The table of a file, or of standard input if the path is `-`. A column with no header has no name."""
     try:
         if path != "-" and Path(path).stat().st_size > MAX_FILE_BYTES:
@@ -40,7 +41,7 @@ def read_table(path: str | PathLike[str]) -> RawTable:
                 f"the file is over {MAX_FILE_BYTES // 10**6} MB; pass its values as a DataFrame, an array or a .npy"
             )
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        return parse_table(data.decode("utf-8-sig"))
+        return parse_table(data.decode("utf-8-sig"), missing)
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save the table as 'CSV UTF-8'") from None
     except csv.Error as error:
@@ -49,18 +50,21 @@ def read_table(path: str | PathLike[str]) -> RawTable:
         raise InputError(error.strerror) from None
 
 
-def parse_table(text: str) -> RawTable:
-    """
+def parse_table(text: str, missing: Collection[str] = ()) -> RawTable:
+    """A word among `missing` marks a missing value, so a row of them is no header.
+
     >>> [column.name for column in parse_table("Station 4\\n\\nday;Rain\\n1;0,5\\n2;0,1").columns]
     ['day', 'Rain']
     """
     lines = io.StringIO(text, newline=None).read().rstrip().split("\n")
     separator = _separator(lines)
     rows = list(_rows(lines, separator))
+    if marks := {mark for mark in missing if _kind(mark) == "word"}:
+        rows = [row._replace(cells=["NA" if cell in marks else cell for cell in row.cells]) for row in rows]
     filled = [row for row in rows if any(row.cells)]
     valued = _valued_columns(filled)
     start = _first_data_row(filled, valued)
-    header = _header(filled[:start], valued)
+    header = _header(filled[:start], valued, separator)
     body = [row for row in rows if row.line > (filled[start - 1].line if start else 0) and not row.is_comment]
     # Only in a table of one column can an empty line be a row.
     body = [row for row in body if len(row.cells) > 1 or any(row.cells) or max(valued) == 0]
@@ -124,12 +128,14 @@ def _is_label(row: _Row, valued: dict[int, str]) -> bool:
     kinds = {place: _kind(row.cells[place]) for place in valued if place < len(row.cells)}
     words = [place for place, kind in kinds.items() if kind == "word"]
     values = sum(kind in ("number", "date") for kind in kinds.values())
+    is_dated = len(row.cells) > max(valued) and any(kind == valued[place] == "date" for place, kind in kinds.items())
     counts_columns = len(row.cells) > 1 and [c for c in row.cells if c] == list(
         map(str, range(sum(map(bool, row.cells))))
     )
     return (
         row.is_comment
-        or len(words) > values
+        or (len(words) > values and not is_dated)
+        or (0 in words and names_time(row.cells[0]))
         or any(valued[place] == "date" and not re.search(r"\d", row.cells[place]) for place in words)
         or (len(row.cells) <= max(valued) and bool(words))
         or (counts_columns and row.line == 1 and row.cells[-1] not in ("", "0"))
@@ -149,20 +155,23 @@ def _first_data_row(rows: list[_Row], valued: dict[int, str]) -> int:
     return start
 
 
-def _header(above: list[_Row], valued: dict[int, str]) -> list[str]:
+def _header(above: list[_Row], valued: dict[int, str], separator: str) -> list[str]:
     """The lowest row that names every column of values, bar the first, and is not a row of units."""
     named = [place for place in valued if place or len(valued) == 1]
     full = [row for row in above if len(row.cells) > max(valued) and all(row.cells[place] for place in named)]
     full = [row for row in full if not row.is_comment or sum(map(bool, row.cells)) <= max(valued) + 1]
     if full:
-        return min(full, key=lambda row: (_is_units(row, named), row.is_comment, -row.line)).cells
+        return min(full, key=lambda row: (_is_units(row, named), row.is_comment, _flaws(row, valued), -row.line)).cells
     for row in above[-1:]:
         if not row.is_comment and sum(map(bool, row.cells)) + (max(valued) == 1) > 1:
-            raise InputError(
-                f"line {row.line} does not name each column of the rows below it; "
-                "if the numbers have decimal commas, separate the columns with semicolons"
-            )
+            advice = "; if the numbers have decimal commas, separate the columns with semicolons" * (separator == ",")
+            raise InputError(f"line {row.line} does not name each column of the rows below it{advice}")
     return []
+
+
+def _flaws(row: _Row, places: Collection[int]) -> int:
+    """A row of units or of spoilt values tends to leave the first cell empty, or to repeat a word."""
+    return (not row.cells[0]) + (len({row.cells[place] for place in places}) < len(places))
 
 
 def _is_units(row: _Row, places: list[int]) -> bool:

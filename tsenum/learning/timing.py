@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy
@@ -9,13 +10,14 @@ import numpy
 from tsenum.errors import InputError
 from tsenum.learning.clock import Clock, Steps, TimeColumn, clock_of_dates, clock_of_numbers
 from tsenum.learning.dates import is_date, readings
+from tsenum.learning.independence import Floats
 from tsenum.learning.numerals import is_missing, is_number, numbers_of
 from tsenum.learning.reading import Column, RawTable, Reading
 
 _CELLS_SAMPLED = 30
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|datum|fecha|datetime|timestamp|time|zeit|years?|month|day|week)([\W_].*)?")
-_ALWAYS_TIME = re.compile(r"date|datum|fecha|date.?time|timestamp|index|unnamed: 0")
-_COUNTER_NAME = re.compile(r"|t|step|n|no\.?|id|row|obs|period")
+_ALWAYS_TIME = re.compile(r"date|datum|fecha|date.?time|timestamp|unnamed: 0")
+_COUNTER_NAME = re.compile(r"|index|t|step|n|no\.?|id|row|obs|period")
 _PARTS = {
     "year": (r"year|yr|yyyy|jahr", range(1000, 10_000)),
     "month": (r"month|mon|mo|mm|monat", range(1, 13)),
@@ -66,7 +68,9 @@ def find_timing(table: RawTable, reading: Reading) -> Timing:
     if not len(rows):
         raise InputError(f"the column '{name}' has no dates; leave it out with --drop")
     clock = _clock(column, table, reading, is_spelled=bool(dated) or len(used) > 1)
-    about_time = {*dated, *parts.values(), *counters, *used}
+    # A name is not enough to leave a column out: 'mm' may be a month or the rain.
+    ticking = {place for place in (*parts.values(), *counters) if _ticks(free[place], rows, clock)}
+    about_time = {*dated, *ticking, *used}
     notes = [f"The column '{name}' gives the time{f'; a step is {clock.step}' if clock.step else ''}."]
     if others := [repr(free[place].name or f"no. {place + 1}") for place in sorted(about_time - set(used))]:
         notes.append(f"Left out, as they only count time: {', '.join(others)}.")
@@ -81,7 +85,34 @@ def _clock(column: TimeColumn, table: RawTable, reading: Reading, *, is_spelled:
         return clock_of_dates(column, reading.date_format)
     cells = Column(column.name, list(column.cells))
     numbers = numbers_of([cells], table._replace(place=column.place, separator=","), reading)[0]
-    return clock_of_numbers(numbers, column, is_date=bool(_DATE_NAME.fullmatch(column.name.lower())))
+    try:
+        return clock_of_numbers(numbers, column, is_date=bool(_DATE_NAME.fullmatch(column.name.lower())))
+    except InputError as error:
+        raise InputError(f"{error}. If this column is not the time, --drop it or name it in --columns") from None
+
+
+def names_time(name: str) -> bool:
+    return any(pattern.fullmatch(name.lower()) for pattern in (_DATE_NAME, _COUNTER_NAME))
+
+
+def _ticks(column: Column, rows: Steps, clock: Clock) -> bool:
+    """Whether a column rises by about the same amount whenever it rises, as a counter or a part of a date does."""
+    numbers = _first_numbers(column)
+    if numbers is None:
+        return True
+    rows = rows[rows < len(numbers)]
+    rises = numpy.diff(numbers[rows])[numpy.diff(clock.steps[: len(rows)]) == 1]
+    rises = rises[rises > 0]
+    return not len(rises) or bool(numpy.isclose(rises, numpy.median(rises), rtol=0.2, atol=0).mean() > 0.75)
+
+
+def _first_numbers(column: Column) -> Floats | None:
+    """The start of a column, with NaN where a cell is missing. None if it has words."""
+    cells = Column("", column.cells[: 10 * _CELLS_SAMPLED]).texts()
+    try:
+        return numpy.array(["nan" if is_missing(cell) else cell.replace(",", ".") for cell in cells], float)
+    except ValueError:
+        return None
 
 
 def _sample(column: Column) -> list[str]:
@@ -120,11 +151,13 @@ def _is_part(part: str, cell: str) -> bool:
 
 def _counts_time(column: Column) -> bool:
     """Whether a column of numbers is named as a time and mostly rises, or rises mostly in equal steps."""
-    name, start = column.name.lower(), Column("", column.cells[: 10 * _CELLS_SAMPLED]).texts()
-    try:
-        rises = numpy.diff([float(cell.replace(",", ".")) for cell in start if not is_missing(cell)])
-    except ValueError:
+    name, numbers = column.name.lower(), _first_numbers(column)
+    if numbers is None:
         return False
+    rises = numpy.diff(numbers[numpy.isfinite(numbers)])
+    # pandas' row numbers are the time even if they are shuffled. A climate index is not.
+    if name == "index" and ((rises % 1 == 0).all() or abs(numpy.sign(rises).mean()) > 0.8):
+        return True
     if len(rises) < 3 or _ALWAYS_TIME.fullmatch(name):
         return bool(_ALWAYS_TIME.fullmatch(name))
     is_even = numpy.median(rises) != 0 and numpy.isclose(rises, numpy.median(rises), atol=0).mean() > 0.8
@@ -136,11 +169,12 @@ def _counts_time(column: Column) -> bool:
 def _with_time_of_day(
     dated: list[int], parts: dict[str, int], columns: dict[int, Column]
 ) -> tuple[list[int], list[str]]:
-    """The first column of dates, joined with a column of times or of hours if it has none itself."""
+    """The first column of dates, joined with a column of times or of hours if several rows share a day."""
     clocks = [place for place in dated if all(re.match(r"\d\d?:", cell) for cell in _sample(columns[place]))]
     first = next((place for place in dated if place not in clocks), dated[0])
     days = columns[first].texts()
-    if any(":" in cell for cell in _sample(columns[first])) or not (clocks or "hour" in parts):
+    repeats = any(day == next_day and not is_missing(day) for day, next_day in pairwise(days))
+    if not repeats or any(":" in cell for cell in _sample(columns[first])) or not (clocks or "hour" in parts):
         return [first], days
     other, minutes = (clocks[0], "") if clocks else (parts["hour"], ":00")
     return [first, other], _joined("{} {}" + minutes, [days, columns[other].texts()])
