@@ -154,10 +154,10 @@ def stream_rows():
     def cases(command, call):
         for count in (100, 10_000, 100_000):
             path = saved(*graphs[:count])
-            yield f"{count:,}", lambda at=path: [command, at], lambda k=count: drain(map(call, islice(graphs, k)))
+            yield f"{count:,}", lambda at=path: [command, at], lambda k=count: drain(call(islice(graphs, k)))
 
-    yield "check, a stream of (3,1)", cases("check", lambda graph: bool(tsenum.check(graph)))
-    yield "dpag, a stream of (3,1)", cases("dpag", tsenum.dpag)
+    yield "check, a stream of (3,1)", cases("check", lambda stream: map(bool, tsenum.check_all(stream)))
+    yield "dpag, a stream of (3,1)", cases("dpag", lambda stream: map(tsenum.dpag, stream))
 
 
 def other_rows():

@@ -1,6 +1,7 @@
 """Counting and listing, against the reference counts and the brute force."""
 
 import json
+import math
 import random
 from itertools import islice
 
@@ -12,8 +13,10 @@ from reference import plain
 
 import tsenum
 from tsenum.encoding import constraints
-from tsenum.spaces import grouping, size
+from tsenum.spaces import grouping, size, streams
+from tsenum.spaces.job import Job
 from tsenum.spaces.selection import count_matching, matching
+from tsenum.spaces.symmetry import Symmetry
 from tsenum.theory.knowledge import Knowledge, matches
 
 SPACES = list(reference.COUNTS)
@@ -142,6 +145,18 @@ def test_symmetric_cubes_are_restored_in_full():
     assert len(codes) == reference.LARGE_COUNTS[2, 4]
 
 
+@pytest.mark.parametrize("at", [(2, 4), (3, 1)])
+def test_unlabelled_graphs_are_the_least_of_their_orbits(at):
+    labelled, unlabelled = (
+        np.concatenate([batch.codes for batch in tsenum.enumerate_batches(*at, unlabelled=way)])
+        for way in (False, True)
+    )
+    layout = Job.of(*at).layout
+    least = Symmetry(layout.n, range(layout.n), layout.atoms).only_least(labelled, range(1, math.factorial(layout.n)))
+    assert np.array_equal(np.sort(least, axis=0), np.sort(unlabelled, axis=0))
+    assert tsenum.count(*at, unlabelled=True) == len(least)
+
+
 def test_a_batch_names_its_bits():
     batch = next(batch for batch in tsenum.enumerate_batches(2, 2) if len(batch) > 50)
     for code, graph in zip(batch.codes[:, 0].tolist(), batch, strict=True):
@@ -223,6 +238,18 @@ def test_the_compiled_printer_writes_what_the_library_does(run, options):
     assert run("enumerate", "-n", 2, "--tau", 2, *options).stdout.splitlines() == list(map(str, graphs))
     lines = run("enumerate", "-n", 2, "--tau", 2, "--json", *options).stdout.splitlines()
     assert lines == [json.dumps(tsenum.to_json(graph)) for graph in graphs]
+
+
+def test_a_long_stream_gets_the_answers_of_the_plain_check(monkeypatch):
+    monkeypatch.setattr(streams, "_PLAIN_GRAPHS", 10)
+    graphs = [*map(reference.value, bf.mixed_graphs(2, 1)), *tsenum.enumerate(2, 2, space="necessary", limit=3000)]
+    verdicts = list(tsenum.check_all(graphs))
+    assert sum(verdict.known is not None for verdict in verdicts) > 7000
+    assert [(verdict.graph, bool(verdict)) for verdict in verdicts] == [(g, bool(tsenum.check(g))) for g in graphs]
+    answered = []
+    with pytest.raises(tsenum.InputError):
+        answered.extend(tsenum.check_all([*graphs[:500], tsenum.TsDag(["A"])]))
+    assert len(answered) == 500
 
 
 def test_count_prints_a_total(run):

@@ -67,6 +67,7 @@ from .spaces.stored import show as show
 from .spaces.stored import show_batches as show_batches
 from .spaces.stored import status as status
 from .spaces.stored import verify as verify
+from .spaces.streams import check_all as check_all
 from .theory.equivalence import Equivalence as Equivalence
 from .theory.equivalence import equivalent as equivalent
 from .theory.knowledge import Space as Space

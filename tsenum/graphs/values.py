@@ -163,7 +163,7 @@ class WindowGraph:
         repeats = (edge.shifted(steps) for edge in self.edges for steps in range(self.tau - edge.left.lag + 1))
         return _in_order(repeats, _places(self.series))
 
-    @property
+    @cached_property
     def is_mixed(self) -> bool:
         """Whether every mark is a head or a tail."""
         return not any(edge.left_mark in "ox" or edge.right_mark in "ox" for edge in self.edges)

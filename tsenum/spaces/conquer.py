@@ -14,7 +14,7 @@ from tsenum.spaces.kernel.search import branch
 from tsenum.spaces.machine import Machine
 from tsenum.spaces.pruning import pruned
 from tsenum.spaces.rows import Rows, to_rows, words_for
-from tsenum.spaces.symmetry import Symmetry
+from tsenum.spaces.symmetry import Orbit, Symmetry
 from tsenum.theory.algebra import first_bits
 
 # One round of the search takes so many nodes and decides so many atoms of each. That bounds its memory, and
@@ -32,10 +32,10 @@ class KernelEngine:
         self._words = words_for(len(job.layout.atoms))
         self._node_words = self._words * (3 if job.classes else 2)
         # Pruning a node costs as much as checking ten graphs. It pays sooner where most completions fail.
-        self._leaf = 7 if job.layout.stationary and not job.knowledge.is_narrowed and not job.classes else 4
+        self._leaf = 7 if job.layout.stationary and job.knowledge.max_degree is None and not job.classes else 4
         self._prune = Machine(partial(pruned, job), self._node_words, self._node_words)
         self._check = Machine(lambda code, ops: job.accepts(code, ops) & 1, self._words)
-        self._symmetry = Symmetry(job.layout.n, plan.movable, job.layout.atoms)
+        self._symmetry = Symmetry(job.layout.n, plan.movable, job.layout.atoms, compiled=True)
         self._extensions = self._worthwhile_extensions()
         self._no_room = np.empty((0, self._words), np.uint64)
         # numba loads or compiles on the first call. Here that is in the caller's thread, where Ctrl-C reaches it.
@@ -44,21 +44,27 @@ class KernelEngine:
         branch(no_nodes, 0, 0, 0, no_nodes)
 
     def count(self, cube: Cube, deadline: Deadline) -> int:
-        return sum(
-            self._check.sift(nodes, self._leaf, self._no_room) * len(labellings)
-            for roots, labellings in self._roots(cube)
-            for nodes in self._search(roots, deadline)
-        )
+        total = 0
+        for roots, (labellings, stabilizer) in self._roots(cube):
+            for nodes in self._search(roots, deadline):
+                if stabilizer:
+                    total += len(self._symmetry.only_least(self._completions(nodes), stabilizer))
+                else:
+                    total += self._check.sift(nodes, self._leaf, self._no_room) * len(labellings)
+        return total
 
     def codes(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
         needed = to_rows(self._job.slots_within(cube.present) if self._job.classes else (), self._words)
-        for roots, labellings in self._roots(cube):
+        for roots, (labellings, stabilizer) in self._roots(cube):
             for nodes in self._search(roots, deadline):
-                found = np.empty(((len(nodes) << self._leaf) + 1, self._words), np.uint64)
-                found = found[: self._check.sift(nodes, self._leaf, found)]
+                found = self._symmetry.only_least(self._completions(nodes), stabilizer)
                 for slot in needed:
                     found = found[(found & slot).any(axis=1)]
                 yield from (self._symmetry.relabelled(found, permutation) for permutation in labellings if len(found))
+
+    def _completions(self, nodes: Rows) -> Rows:
+        found = np.empty(((len(nodes) << self._leaf) + 1, self._words), np.uint64)
+        return found[: self._check.sift(nodes, self._leaf, found)]
 
     def _search(self, roots: Rows, deadline: Deadline) -> Iterator[Rows]:
         most = _NODES_A_ROUND << _ATOMS_A_ROUND
@@ -73,25 +79,27 @@ class KernelEngine:
                 if count := branch(parents, self._words, self._leaf, _ATOMS_A_ROUND, children):
                     pending.append(children[:count])
 
-    def _roots(self, cube: Cube) -> Iterator[tuple[Rows, list[int]]]:
-        """Nodes to search, with the relabellings that make their graphs all of the cube's.
+    def _roots(self, cube: Cube) -> Iterator[tuple[Rows, Orbit]]:
+        """Nodes to search, with the relabellings of their graphs to add or, in an unlabelled run, to rule out.
 
         The sparse cubes are both the largest and the most symmetric, so such a cube is split once more.
         """
         chosen, needed = (0, cube.present) if self._job.classes else (cube.present, 0)
         absent = cube.decided & ~cube.present | self._plan.never
-        stabilizer = self._symmetry.orbit(cube.present)[1] if len(self._extensions) > 1 else []
+        stabilizer = [] if self._job.classes else self._symmetry.orbit(cube.present).stabilizer
         extensions = self._extensions if stabilizer else self._extensions[:1]
         open_atoms = first_bits(len(self._job.layout.atoms)) & ~chosen & ~absent
         present, always, excluded, undecided, pairs = to_rows(
             [chosen, self._plan.always, absent, open_atoms & ~self._plan.always, needed], self._words
         )
         block = np.bitwise_or.reduce(extensions)
-        for choices, labellings in self._symmetry.orbits(extensions, stabilizer) if stabilizer else [(extensions, [0])]:
+        groups = self._symmetry.orbits(extensions, stabilizer) if stabilizer else [(extensions, Orbit([0], []))]
+        for choices, orbit in groups:
             codes = choices | present | always & ~block
             codes = codes[~(codes & excluded | always & ~codes).any(axis=1)]
             parts = [codes, undecided & ~block, pairs][: self._node_words // self._words]
-            yield np.hstack([np.broadcast_to(part, codes.shape) for part in parts]), labellings
+            roots = np.hstack([np.broadcast_to(part, codes.shape) for part in parts])
+            yield roots, Orbit([0], orbit.stabilizer) if self._job.unlabelled else Orbit(orbit.labellings, [])
 
     def _worthwhile_extensions(self) -> Rows:
         """Each way to decide the next block of atoms; only the empty one if finding orbits would not pay."""

@@ -2,26 +2,35 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tsenum.encoding.atoms import Atom
 from tsenum.graphs import WindowGraph
-from tsenum.spaces.rows import Rows, less, to_masks, to_rows, words_for
+from tsenum.spaces.rows import Evaluator, Rows, evaluator, less, to_masks, to_rows, words_for
 from tsenum.theory.algebra import members
 
 #: Beyond this many series there are too many permutations to try each.
 MAX_PERMUTED = 7
+_MANY_ROWS, _MOST_CIRCUITS = 1024, 120
+
+
+class Orbit(NamedTuple):
+    #: One permutation for each distinct image of a mask.
+    labellings: list[int]
+    #: Those, other than the identity, that leave it unchanged.
+    stabilizer: list[int]
 
 
 class Symmetry:
     """The permutations of the `movable` series, by number (0 is the identity), acting on rows.
 
-    A row has one or more sections, each a mask over some atoms and each starting a new word.
+    A row has one or more sections, each a mask over some atoms and each starting a new word. With `compiled`,
+    many rows at once go through the kernel, for which a relabelling is mere wiring.
     """
 
-    def __init__(self, n: int, movable: Sequence[int], *sections: Sequence[Atom]) -> None:
+    def __init__(self, n: int, movable: Sequence[int], *sections: Sequence[Atom], compiled: bool = False) -> None:
         place: dict[tuple[int, int, int, bool], int] = {}
         self.words = 0
         for section, atoms in enumerate(sections):
@@ -41,6 +50,8 @@ class Symmetry:
             images.append(to_rows(image, self.words))
         self._images = np.stack(images)
         self._tables: dict[int, list[tuple[int, Rows]]] = {}
+        self._circuits: dict[int, Evaluator] = {}
+        self._is_compiled = compiled and len(self) <= _MOST_CIRCUITS
 
     def __len__(self) -> int:
         return len(self._images)
@@ -48,6 +59,8 @@ class Symmetry:
     def relabelled(self, rows: Rows, permutation: int) -> Rows:
         if not permutation:
             return rows
+        if self._is_compiled and len(rows) >= _MANY_ROWS:
+            return self._circuit(permutation)(rows)
         row_bytes = np.ascontiguousarray(rows).view(np.uint8)
         result = np.zeros_like(rows)
         for byte, table in self._byte_tables(permutation):
@@ -68,20 +81,26 @@ class Symmetry:
             rows = rows[~less(self.relabelled(rows, permutation), rows)]
         return rows
 
-    def orbit(self, mask: int) -> tuple[list[int], list[int]]:
-        """One permutation for each distinct image of a mask, and those but the identity that leave it unchanged."""
-        images = to_masks(np.bitwise_or.reduce(self._images[:, members(mask)], axis=1))
-        return _distinct(images, range(len(self))), [k for k, image in enumerate(images) if k and image == mask]
+    def orbit(self, mask: int) -> Orbit:
+        return _orbit(np.bitwise_or.reduce(self._images[:, members(mask)], axis=1), range(len(self)))
 
-    def orbits(self, rows: Rows, among: Sequence[int]) -> Iterator[tuple[Rows, list[int]]]:
-        """The least row of each orbit under a subgroup, in batches, with the permutations that restore the orbits."""
+    def orbits(self, rows: Rows, among: Sequence[int]) -> Iterator[tuple[Rows, Orbit]]:
+        """The least row of each orbit under a subgroup, in batches whose orbits have the same permutations."""
         rows = self.only_least(rows, among)
         images = np.stack([self.relabelled(rows, permutation) for permutation in (0, *among)], axis=1)
         # Rows that the same permutations leave unchanged have their distinct images under the same permutations.
         unchanged = np.packbits((images == rows[:, None]).all(axis=2), axis=1)
         _, examples, kinds = np.unique(unchanged.view(f"V{unchanged.shape[1]}"), return_index=True, return_inverse=True)
         for kind, example in enumerate(examples):
-            yield rows[kinds.ravel() == kind], _distinct(to_masks(images[example]), (0, *among))
+            yield rows[kinds.ravel() == kind], _orbit(images[example], (0, *among))
+
+    def _circuit(self, permutation: int) -> Evaluator:
+        if permutation not in self._circuits:
+            images = to_masks(self._images[permutation])
+            self._circuits[permutation] = evaluator(
+                lambda row, ops: ops.gather(row, images), self.words, self.words, compiled=True
+            )
+        return self._circuits[permutation]
 
     def _byte_tables(self, permutation: int) -> list[tuple[int, Rows]]:
         if permutation not in self._tables:
@@ -93,11 +112,12 @@ class Symmetry:
         return self._tables[permutation]
 
 
-def _distinct(images: Iterable[int], permutations: Iterable[int]) -> list[int]:
-    first_with: dict[int, int] = {}
-    for image, permutation in zip(images, permutations, strict=True):
-        first_with.setdefault(image, permutation)
-    return list(first_with.values())
+def _orbit(images: Rows, permutations: Iterable[int]) -> Orbit:
+    by_image: dict[int, list[int]] = {}
+    for image, permutation in zip(to_masks(images), permutations, strict=True):
+        by_image.setdefault(image, []).append(permutation)
+    alike = list(by_image.values())
+    return Orbit([same[0] for same in alike], alike[0][1:])
 
 
 class Relabellings:

@@ -63,7 +63,9 @@ class LocalEngine:
             self._confirm_empty(cube, deadline)
 
     def _stabilizer(self, cube: Cube) -> list[int]:
-        return self._symmetry.orbit(cube.present)[1] if self._job.unlabelled else []
+        """The relabellings that are left to rule out. The kernel sees to those of graphs itself."""
+        is_left = self._job.unlabelled and (self._job.classes or not self._is_compiled)
+        return self._symmetry.orbit(cube.present).stabilizer if is_left else []
 
     def _whole_classes(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
         for part in self._grouping.parts(cube):
@@ -86,7 +88,7 @@ class Worker:
         self.job, self.plan = job, plan
         self.records = Records(job.layout, ancestries(job.layout) if job.classes else None, size.uses_kernel(job))
         self._engine = engine or LocalEngine(job, plan)
-        self._symmetry = Symmetry(job.layout.n, plan.movable, *self.records.sections)
+        self._symmetry = Symmetry(job.layout.n, plan.movable, *self.records.sections, compiled=self.records.compiled)
 
     def count(self, index: int, deadline: Deadline) -> int:
         return self._engine.count(self.plan.cube(index), deadline) * len(self._labellings(index))
@@ -104,4 +106,4 @@ class Worker:
         return 1.7 ** len(self.job.slots_within(present)) if self.job.classes else 0.6 ** present.bit_count()
 
     def _labellings(self, index: int) -> list[int]:
-        return [0] if self.job.unlabelled else self._symmetry.orbit(self.plan.cubes[index])[0]
+        return [0] if self.job.unlabelled else self._symmetry.orbit(self.plan.cubes[index]).labellings

@@ -1,7 +1,7 @@
 """Is a graph a ts-DMAG (Theorems 1 and 2, Prop. 3.28), and if not, why not?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from tsenum.graphs import Edge, Graph, Mark, WindowGraph
@@ -47,6 +47,8 @@ class Verdict:
     """The answer of `check`. It is true for a ts-DMAG. Each part is worked out when it is first asked for."""
 
     graph: WindowGraph
+    #: The answer, where the compiled check has already given it.
+    known: bool | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.ts_dmag
@@ -56,7 +58,7 @@ class Verdict:
 
     @cached_property
     def ts_dmag(self) -> bool:
-        return self._image == self._window.graph
+        return self._image == self._window.graph if self.known is None else self.known
 
     @cached_property
     def image(self) -> WindowGraph | None:
@@ -78,8 +80,9 @@ class Verdict:
     @cached_property
     def properties(self) -> dict[str, bool | None]:
         """Whether each property holds. Those that a cycle leaves undefined are None."""
+        is_cyclic = not self and self._image is None
         return {
-            name: None if self._image is None and name in _UNDEFINED_WITH_A_CYCLE else not self.violation(name)
+            name: None if is_cyclic and name in _UNDEFINED_WITH_A_CYCLE else not self.violation(name)
             for name in PROPERTIES
         }
 
@@ -94,7 +97,7 @@ class Verdict:
         """A place where the named property fails, in words; None if there is none."""
         if self and name in self.necessary_properties:
             return None
-        if self._image is None and name in _UNDEFINED_WITH_A_CYCLE:
+        if name in _UNDEFINED_WITH_A_CYCLE and self._image is None:
             return None
         if name == "repeating_separating_sets":
             return self._unrepeated_separation

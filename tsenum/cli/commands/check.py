@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import click
 import tsenum
 from tsenum.cli.inputs import GraphFile, graph_files
 from tsenum.cli.output import answer, json_option, print_json
-from tsenum.errors import InputError
+from tsenum.theory.masks import as_dmag_candidate
 
 _REASONS_SHOWN = 20
 
@@ -25,17 +26,16 @@ def command(file: GraphFile, picture: Path | None, as_json: bool) -> None:
     """
     if picture:
         from tsenum.drawing import check_target
+        from tsenum.drawing.evidence import verdict_panels
 
         check_target(picture, [file.path])
+        verdicts: Iterable[tsenum.Verdict] = [verdict := tsenum.check(file.one())]
+        tsenum.draw(verdict_panels(verdict), picture)
+    else:
+        verdicts = tsenum.check_all(graph for graph, _ in file.each(as_dmag_candidate))
     always = True
-    for verdict, is_stream in file.each(tsenum.check):
+    for verdict in verdicts:
         always &= verdict.ts_dmag
-        if picture:
-            if is_stream:
-                raise InputError("--draw takes a file with one graph")
-            from tsenum.drawing.evidence import verdict_panels
-
-            tsenum.draw(verdict_panels(verdict), picture)
         (_print_fields if as_json else _print_words)(verdict)
     answer(always)
 

@@ -1,0 +1,64 @@
+"""`check` for long streams of small graphs, on the compiled path."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby, islice
+
+from tsenum.graphs import Graph, WindowGraph
+from tsenum.theory.verdict import Verdict, check
+
+#: The plain check is done with so many before numba would have loaded.
+_PLAIN_GRAPHS = 4000
+_BATCH = 2048
+_MOST_VERTICES = 20
+
+
+def check_all(graphs: Iterable[Graph]) -> Iterator[Verdict]:
+    """`check` of each graph, in order. After the first few thousand, graphs are read a batch ahead."""
+    verdicts = map(check, graphs)
+    yield from islice(verdicts, _PLAIN_GRAPHS)
+    for _, alike in groupby(
+        verdicts, lambda verdict: (verdict.graph.series, verdict.graph.tau, verdict.graph.stationary)
+    ):
+        while True:
+            batch: list[Verdict] = []
+            try:
+                batch.extend(islice(alike, _BATCH))
+            except Exception:
+                # What came before a bad graph is still answered.
+                yield from batch
+                raise
+            yield from _settled(batch)
+            if len(batch) < _BATCH:
+                break
+
+
+def _settled(batch: list[Verdict]) -> list[Verdict]:
+    if len(batch) < _BATCH // 8:
+        return batch
+    first = batch[0].graph
+    if first.stationary or len(first.series) * (first.tau + 1) > _MOST_VERTICES:
+        return batch
+    answers = _compiled_check(first.series, first.tau)([verdict.graph for verdict in batch])
+    return [Verdict(verdict.graph, known=answer) for verdict, answer in zip(batch, answers, strict=True)]
+
+
+@lru_cache(maxsize=8)
+def _compiled_check(series: tuple[str, ...], tau: int) -> Callable[[list[WindowGraph]], list[bool]]:
+    from tsenum.encoding.atoms import Layout
+    from tsenum.spaces.job import Candidate
+    from tsenum.spaces.rows import evaluator, to_rows, words_for
+    from tsenum.theory.knowledge import Knowledge
+
+    layout = Layout.on_pairs(series, tau, stationary=False, time_ordered=False)
+    bits = {layout.edge(atom): 1 << position for position, atom in enumerate(layout.atoms)}
+    words = words_for(len(bits))
+    theorem_2 = evaluator(
+        lambda code, ops: Candidate(layout, code, ops).lies_in(Knowledge()) & 1, words, 1, compiled=True
+    )
+
+    def answers(graphs: list[WindowGraph]) -> list[bool]:
+        codes = to_rows((sum(map(bits.__getitem__, graph.edges)) for graph in graphs), words)
+        return [answer == 1 for answer in theorem_2(codes)[:, 0].tolist()]
+
+    return answers
