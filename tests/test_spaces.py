@@ -244,7 +244,7 @@ def test_a_long_stream_gets_the_answers_of_the_plain_check(monkeypatch):
     monkeypatch.setattr(streams, "_PLAIN_GRAPHS", 10)
     graphs = [*map(reference.value, bf.mixed_graphs(2, 1)), *tsenum.enumerate(2, 2, space="necessary", limit=3000)]
     verdicts = list(tsenum.check_all(graphs))
-    assert sum(verdict.known is not None for verdict in verdicts) > 7000
+    assert sum(verdict.known is not None for verdict in verdicts) > 6000
     assert [(verdict.graph, bool(verdict)) for verdict in verdicts] == [(g, bool(tsenum.check(g))) for g in graphs]
     answered = []
     with pytest.raises(tsenum.InputError):

@@ -45,7 +45,9 @@ from .learning.scoring import compare as compare
 from .learning.scoring import compare_each as compare_each
 from .reports.census import census as census
 from .reports.gallery import gallery as gallery
+from .searching.rules import RuleReport as RuleReport
 from .searching.rules import check_rules as check_rules
+from .searching.smallest import Finding as Finding
 from .searching.smallest import search as search
 from .searching.smallest import search_all as search_all
 from .searching.smallest import search_count as search_count

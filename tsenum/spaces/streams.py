@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, islice
+from operator import attrgetter
 
+from tsenum.errors import InputError
 from tsenum.graphs import Graph, WindowGraph
 from tsenum.theory.verdict import Verdict, check
 
@@ -17,20 +19,18 @@ def check_all(graphs: Iterable[Graph]) -> Iterator[Verdict]:
     """`check` of each graph, in order. After the first few thousand, graphs are read a batch ahead."""
     verdicts = map(check, graphs)
     yield from islice(verdicts, _PLAIN_GRAPHS)
-    for _, alike in groupby(
-        verdicts, lambda verdict: (verdict.graph.series, verdict.graph.tau, verdict.graph.stationary)
-    ):
-        while True:
-            batch: list[Verdict] = []
-            try:
-                batch.extend(islice(alike, _BATCH))
-            except Exception:
-                # What came before a bad graph is still answered.
-                yield from batch
-                raise
-            yield from _settled(batch)
-            if len(batch) < _BATCH:
-                break
+    while True:
+        batch: list[Verdict] = []
+        try:
+            batch.extend(islice(verdicts, _BATCH))
+        except InputError:
+            # What came before a bad graph is still answered.
+            yield from batch
+            raise
+        if not batch:
+            return
+        for _, alike in groupby(batch, attrgetter("graph.series", "graph.tau", "graph.stationary")):
+            yield from _settled(list(alike))
 
 
 def _settled(batch: list[Verdict]) -> list[Verdict]:
