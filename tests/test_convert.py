@@ -53,3 +53,19 @@ def test_text_needs_no_numpy():
     command = [sys.executable, "-X", "importtime", "-m", "tsenum", "check", "-"]
     result = subprocess.run(command, input="tau: 1; A[t-1] --> A[t]", capture_output=True, text=True, check=True)
     assert "numpy" not in result.stderr
+
+
+def test_a_window_that_is_assumed_gets_a_remark():
+    table = "Variable i,Variable j,Time lag of i,Link type i --- j\nA,B,1,o->\n"
+    assumed = run("convert", "-", input=table)
+    assert tsenum.parse(assumed.stdout).tau == 1
+    assert "--tau-max" in assumed.stderr
+    assert not run("convert", "-", "--tau-max", 2, input=table).stderr
+    assert not run("convert", "-", input=table + "B,B,2,\n").stderr
+
+
+def test_a_refusal_is_no_graph():
+    refusal = run("refine", "-", input="tau: 1; A[t] --> A[t-1]").stdout
+    result = run("convert", "-", input=refusal)
+    assert result.exit_code == 2
+    assert "this is the answer 'no: no ts-DMAG fits" in result.stderr

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from tsenum.cli.options import Command, together
+from tsenum.cli.output import remark
 from tsenum.errors import InputError
 from tsenum.formats.hints import NO_HINTS, READABLE, Hints
 from tsenum.formats.reading import file_graphs, only, source_name
@@ -73,7 +74,8 @@ def graph_files(*names: str, many: bool = False) -> Callable[[Command], Command]
             if paths.count("-") > 1:
                 raise InputError("only one of the files can be standard input")
             series = from_names[0] if len(from_names) == 1 else from_names
-            hints = replace(Hints.of(from_format, series, from_latent, from_kind, from_tau_max), shared=len(paths) > 1)
+            hints = Hints.of(from_format, series, from_latent, from_kind, from_tau_max)
+            hints = replace(hints, shared=len(paths) > 1, remark=remark)
             files = tuple(GraphFile(path, hints) for path in paths)
             last = {names[-1]: files[len(names) - 1 :]} if many else {}
             command(**values | dict(zip(names, files, strict=False)) | last)

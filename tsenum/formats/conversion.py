@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from tsenum.errors import InputError
 from tsenum.formats.dot import to_dot
-from tsenum.formats.hints import WRITABLE, Hints, Latent, Names, choice
+from tsenum.formats.hints import MATRICES, WRITABLE, Hints, Latent, Names, choice
 from tsenum.formats.json_format import to_json
 from tsenum.formats.links_coeffs import to_links
 from tsenum.formats.objects import from_object
@@ -23,7 +23,6 @@ from tsenum.formats.text import to_text
 from tsenum.formats.tigramite_csv import to_csv
 from tsenum.graphs import Graph, Mark, TsDag, Vertex, WindowGraph, default_names, spell_name
 
-MATRICES = ("causal-learn", "pcalg")
 ARRAYS = ("tigramite", "tigramite-4d", "causal-effects", *MATRICES)
 _BY_SUFFIX = {".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "tigramite-csv", ".dot": "dot", ".gv": "dot"}
 _WITHOUT_NUMPY: dict[str, Callable[[Graph], Any]] = {

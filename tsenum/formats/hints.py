@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -24,6 +24,7 @@ READABLE = (
     "networkx",
 )
 WRITABLE = (*READABLE, "dot", "causal-effects")
+MATRICES = ("causal-learn", "pcalg")
 KINDS = ("ts-dag", "stationary", "window")
 
 Names = str | Iterable[str] | None
@@ -35,6 +36,7 @@ class Hints:
     """The options `--from`, `--names`, `--latent`, `--as` and `--tau-max`.
 
     `shared` hints were given for several files at once, so tsenum's own formats take only what fits them.
+    `remark` is told what a reader had to assume.
     """
 
     format: str | None = None
@@ -43,6 +45,7 @@ class Hints:
     kind: str | None = None
     tau_max: int | None = None
     shared: bool = False
+    remark: Callable[[str], None] | None = None
 
     @classmethod
     def of(

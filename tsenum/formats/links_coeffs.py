@@ -8,7 +8,7 @@ from typing import Any
 
 from tsenum.errors import InputError
 from tsenum.formats.hints import Hints
-from tsenum.formats.sketch import Sketch
+from tsenum.formats.sketch import Sketch, forward
 from tsenum.graphs import Edge, Graph, Mark, TsDag, Vertex
 
 LinksCoeffs = dict[int, list[tuple[int, int]]]
@@ -89,6 +89,6 @@ def to_links(graph: Graph) -> LinksCoeffs:
     for edge in graph.edges:
         if edge.arrow == "<->":
             raise InputError(f"{edge}: the format 'links-coeffs' has no <->; give its two ends a latent parent")
-        cause, _, _, effect = edge if edge.arrow == "-->" else edge.flipped()
+        cause, _, _, effect = forward(edge)
         links[place[effect.series]].append((place[cause.series], -cause.lag))
     return links

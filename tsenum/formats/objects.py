@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from tsenum.errors import InputError
-from tsenum.formats.hints import Hints
+from tsenum.formats.hints import MATRICES, Hints
 from tsenum.formats.json_format import from_json
 from tsenum.formats.sketch import adjusted
 from tsenum.graphs import Graph, TsDag, WindowGraph
-
-_MATRICES = ("causal-learn", "pcalg")
 
 
 def from_object(value: Any, hints: Hints) -> Graph:
@@ -65,7 +63,7 @@ def _from_array(value: Any, hints: Hints) -> Graph:
     if array.dtype.kind == "U" or array.ndim > 2:
         _expect(hints, f"an array of shape {array.shape}", "tigramite", *["tigramite-4d"] * (array.ndim == 4))
         return from_array(array, hints)
-    _expect(hints, "a matrix of numbers", *_MATRICES)
+    _expect(hints, "a matrix of numbers", *MATRICES)
     is_frame = hasattr(value, "columns")
     labels = matrix_labels([*map(str, value.index)], [*map(str, value.columns)], len(array)) if is_frame else None
     return from_matrix(array, hints, labels)

@@ -98,6 +98,8 @@ class _Draft:
         self.settings[key] = (value, line)
 
     def add_edge(self, statement: str, key: str | None, line: int) -> None:
+        if key == "no":
+            raise InputError(f"this is the answer '{statement[:80]}', and no graph")
         if key and not _LOOKS_LIKE_AN_EDGE.search(statement):
             raise InputError(f"{unknown('keyword', key, _KEYS)} (a comment starts with #)")
         if self.has_edges_before_series:

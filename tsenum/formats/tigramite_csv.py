@@ -13,7 +13,7 @@ from tsenum.formats.detection import CSV_HEADER
 from tsenum.formats.hints import Hints
 from tsenum.formats.link_strings import link_edges, links_by_pair, require_repeating
 from tsenum.formats.sketch import Sketch, sketch_of
-from tsenum.graphs import Edge, Graph, Vertex, default_names
+from tsenum.graphs import Edge, Graph, Vertex, WindowGraph, default_names
 from tsenum.graphs.values import MAX_SERIES
 
 _HEADER = ("Variable i", "Variable j", "Time lag of i", "Link type i --- j")
@@ -43,7 +43,13 @@ def parse_csv(lines: Iterable[str], hints: Hints) -> Graph:
             raise InputError(f"line {row.line}: {error}") from None
         numbers += [row.line] * (len(edges) - len(numbers))
     tau = max((row.lag for row in rows), default=0) if hints.tau_max is None else hints.tau_max
-    return Sketch(series, tau, edges, "stationary", lines=numbers).graph(replace(hints, names=()))
+    graph = Sketch(series, tau, edges, "stationary", lines=numbers).graph(replace(hints, names=()))
+    if hints.remark and hints.tau_max is None and isinstance(graph, WindowGraph) and all(row.link for row in rows):
+        hints.remark(
+            f"The table does not store its window, so tau is taken to be its longest lag, {tau}. "
+            "If tau_max was larger, give --tau-max: what the graph implies depends on it."
+        )
+    return graph
 
 
 def _rows(lines: Iterator[str]) -> Iterator[_Row]:
