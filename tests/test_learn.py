@@ -255,3 +255,12 @@ def test_the_command_refuses_bad_input_with_one_message():
     result = run(text="A,B\n1,2\n3,x\n")
     assert result.exit_code == 2
     assert result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("format", ["tigramite", "links-coeffs", "tigramite-csv", "text"])
+def test_the_oracle_reads_other_formats(format):
+    dag = tsenum.parse("series: A B; latent: L; L[t-1] --> A[t]; L[t] --> B[t]; A[t-1] --> A[t]")
+    text = CliRunner().invoke(main, ["convert", "-", "--to", format], input=str(dag)).stdout
+    result = run("--oracle", "--names", "A,B,L", "--latent", "L", text=text)
+    assert tsenum.parse(result.stdout) == tsenum.dpag(dag, 1)
+    assert run("--latent", "L", text=text).exit_code == 2

@@ -1,19 +1,29 @@
 from __future__ import annotations
 
 import csv
+from dataclasses import replace
 from typing import Any
 
 import click
 
 import tsenum
+from tsenum.cli.inputs import GraphFile
 from tsenum.cli.options import narrowing_options, time_limit_option
 from tsenum.cli.output import answer, json_option, print_graph, remark
 from tsenum.cli.refinements import print_refinement
+from tsenum.errors import InputError
+from tsenum.formats.hints import Hints
 from tsenum.formats.json_format import to_json
 
 
 def _split(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
     return [name for names in csv.reader(lists, skipinitialspace=True) for name in names]
+
+
+def _oracle(path: str, names: list[str], latent: tuple[str, ...]) -> tsenum.Oracle:
+    """Another tool's file is read as a ts-DAG, while graph text and JSON say their own kind."""
+    hints = replace(Hints.of(None, names, latent, "ts-dag"), shared=True)
+    return tsenum.Oracle(GraphFile(path, hints).one())
 
 
 @click.command("learn")
@@ -33,16 +43,21 @@ def _split(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 @click.option("--date-format", metavar="FORMAT", help="The spelling of the dates, as in %d/%m/%Y.")
 @click.option("--max-conditions", type=int, metavar="K", help="Condition on at most K more than known causes.")
 @click.option("--oracle", is_flag=True, help="DATA is a ts-DAG, whose exact separations replace the tests.")
+@click.option(
+    "--latent", multiple=True, metavar="A,B", help="With --oracle, the hidden series, if the file lacks them."
+)
 @time_limit_option
 @json_option
-def command(data: str, oracle: bool, as_json: bool, **options: Any) -> None:
+def command(data: str, oracle: bool, latent: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """The ts-DPAG that a table of measurements shows.
 
     Runs tsFCI with partial correlations, then `refine` (Algorithm 1). DATA is a CSV file with a column for
     each series, a .npy array, or - for standard input. Unless the tests on the whole window are clear and
     fit a ts-DMAG, the graph is the stationarified one.
     """
-    learning = tsenum.learn(tsenum.Oracle(tsenum.read(data)) if oracle else data, **options)
+    if latent and not oracle:
+        raise InputError("--latent goes with --oracle; to hide a column of a table, use --drop")
+    learning = tsenum.learn(_oracle(data, options.pop("names"), latent) if oracle else data, **options)
     for note in learning.notes:
         remark(note)
     fields = {
