@@ -4,13 +4,13 @@ python benchmarks/accuracy.py [FOLDER]      # FOLDER keeps LPCMCI's graphs for t
 """
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import networkx
 import numpy
 from common import random_ts_dag
-from simulation import lpcmci, lpcmci_with_oracle, simulated
+from simulation import lpcmci, lpcmci_with_exact_test, lpcmci_with_oracle, simulated
 
 import tsenum
 
@@ -122,21 +122,46 @@ def rests_on_missed_edge(gain, dag):
     return any(premise.kind == "missing-edge" and true.edge(*premise.vertices) for premise in gain.reason.premises)
 
 
+def is_exact_for_some_process(theirs, refined):
+    """Whether LPCMCI with exact tests gives this very graph for a ts-DAG, so that nothing in it shows an error."""
+    member = next((member for member in tsenum.members(theirs) if tsenum.dpag(member) == refined), None)
+    if member is None:
+        return False
+    return tsenum.load(lpcmci_with_exact_test(tsenum.canonical(member), TAU), names=theirs.series) == theirs
+
+
+def kinds_of_marks(dag, theirs, refinement):
+    own = decided(theirs)
+    added = decided(refinement.graph) - own
+    missed = {claim_of(gain) for gain in refinement.gains if rests_on_missed_edge(gain, dag)}
+    is_exact = bool(added) and is_exact_for_some_process(theirs, refinement.graph)
+    kinds = {}
+    for name, claims in (("LPCMCI's own", own), ("Added by `refine`", added)):
+        between = {(end, mark) for end, mark in claims if end[0].series != end[1].series}
+        kinds[name] = claims
+        kinds[f"{name}, between series"] = between
+        kinds[f"{name}, tails between series at t-{TAU}"] = {c for c in between if (c[0][0].lag, c[1]) == (TAU, "-")}
+    return kinds | {
+        "Added, resting on an edge that LPCMCI missed": added & missed,
+        "Added, resting on no such edge": added - missed,
+        "Added to a graph that exact tests could give": added if is_exact else set(),
+        "Added to the other graphs": set() if is_exact else added,
+    }
+
+
 def false_mark_study(studies):
-    headings = "LPCMCI's own", "Added by `refine`", "resting on an edge that LPCMCI missed", "the others"
-    print_table("False heads and tails, in the runs where LPCMCI's graph fits", "Samples", "alpha", *headings)
-    for (samples, alpha), study in studies.items():
-        false, made = Counter(), Counter()
+    false, made = defaultdict(Counter), defaultdict(Counter)
+    for setting, study in studies.items():
         for dag, _, theirs in study:
             if refinement := tsenum.refine(theirs):
-                own = decided(theirs)
-                added = decided(refinement.graph) - own
-                missed = {claim_of(gain) for gain in refinement.gains if rests_on_missed_edge(gain, dag)}
-                for column, claims in enumerate((own, added, missed, added - missed)):
-                    false[column] += false_marks(claims, dag)
-                    made[column] += len(claims)
-        shares = (f"{false[k]} of {made[k]} ({false[k] / made[k]:.0%})" for k in made)
-        print_row(f"{samples:,}", alpha, *shares)
+                for kind, claims in kinds_of_marks(dag, theirs, refinement).items():
+                    false[kind][setting] += false_marks(claims, dag)
+                    made[kind][setting] += len(claims)
+    headings = [f"{samples:,} samples, alpha {alpha}" for samples, alpha in studies]
+    print_table("False heads and tails, in the runs where LPCMCI's graph fits", "Marks", *headings, "All")
+    for kind in made:
+        counts = [*((false[kind][s], made[kind][s]) for s in studies), (false[kind].total(), made[kind].total())]
+        print_row(kind, *(f"{wrong} of {total:,} ({wrong / max(total, 1):.0%})" for wrong, total in counts))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,15 @@
 """Seeded linear processes, and LPCMCI on them, for `learning.py` and `accuracy.py`."""
 
+from functools import cache
+
 import numpy
 from common import random_ts_dag
 from tigramite.data_processing import DataFrame
 from tigramite.independence_tests.oracle_conditional_independence import OracleCI
 from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.lpcmci import LPCMCI
+
+import tsenum
 
 BURN_IN = 300
 
@@ -53,3 +57,22 @@ def lpcmci_with_oracle(dag, tau):
     oracle = OracleCI(links=parents, observed_vars=list(range(len(dag.series))))
     frame = DataFrame(numpy.zeros((100, len(dag.series))))
     return LPCMCI(frame, oracle).run_lpcmci(tau_max=tau, pc_alpha=0.05)["graph"]
+
+
+class ExactTest(ParCorr):
+    """tsenum's oracle as a test of tigramite's. OracleCI is too slow for a canonical ts-DAG, with its many latents."""
+
+    def __init__(self, dag, tau):
+        super().__init__()
+        p_values, self.series_count = tsenum.Oracle(dag).on_window(tau), len(dag.series)
+        self.p_value = cache(lambda *question: float(p_values(numpy.array([question]))[0]))
+
+    def run_test(self, X, Y, Z=None, **_):
+        x, y, *given = (series - time * self.series_count for series, time in [*X, *Y, *(Z or ())])
+        p_value = self.p_value(x, y, *sorted({*given} - {x, y}))
+        return 1 - p_value, p_value, p_value == 0
+
+
+def lpcmci_with_exact_test(dag, tau):
+    frame = DataFrame(numpy.zeros((100, len(dag.series))))
+    return LPCMCI(frame, ExactTest(dag, tau)).run_lpcmci(tau_max=tau, pc_alpha=0.05)["graph"]
