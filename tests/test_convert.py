@@ -69,3 +69,15 @@ def test_a_refusal_is_no_graph():
     result = run("convert", "-", input=refusal)
     assert result.exit_code == 2
     assert "this is the answer 'no: no ts-DMAG fits" in result.stderr
+
+
+@pytest.mark.parametrize("names", [["850", "500"], ["# of cases", "Rain"]])
+def test_odd_names_in_a_table(names, tmp_path):
+    from tigramite.plotting import write_csv
+
+    array = np.array([[["", "-->"], ["", "o->"]], [["", ""], ["", "-->"]]])
+    graph = tsenum.load(array, names=names)
+    write_csv(array, tmp_path / "graph.csv", val_matrix=np.ones(array.shape), var_names=names)
+    assert tsenum.read(tmp_path / "graph.csv") == graph
+    lone = tsenum.load(np.where(array == "o->", array, ""), names=names)
+    assert tsenum.load(tsenum.convert(lone, "tigramite-csv")) == lone

@@ -7,16 +7,17 @@ from collections.abc import Iterable, Iterator
 
 from tsenum.errors import InputError
 
-_FORMULA = re.compile(r"'*[=+\-@]")
+_COMMENT = re.compile(r"#(?:\s|$)")
+_NOT_TEXT = re.compile(rf"'*(?:[=+\-@]|{_COMMENT.pattern})")
 
 
 def guarded(name: str) -> str:
-    """A name that a spreadsheet would run as a formula gets an apostrophe in front."""
-    return f"'{name}" if _FORMULA.match(name) else name
+    """A name that a spreadsheet would run as a formula, or that looks like a comment, gets an apostrophe in front."""
+    return f"'{name}" if _NOT_TEXT.match(name) else name
 
 
 def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
@@ -26,12 +27,14 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def csv_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
-    """The line number and the cells of each row that is neither empty nor a comment."""
+    """The line number and the cells of each row that is neither empty nor a comment.
+
+    A row that starts with a name such as '# of cases' is no comment if some row has that name as its second cell.
+    """
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        for row in reader:
-            cells = [cell.strip().lstrip("\ufeff") for cell in row]
-            if any(cells) and not re.match(r"#(\s|$)", cells[0]):
-                yield first_line + reader.line_num - 1, cells
+        rows = [(first_line + reader.line_num - 1, [cell.strip().lstrip("\ufeff") for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"line {first_line + reader.line_num - 1}: {error}") from None
+    names = {cells[1] for _, cells in rows if len(cells) > 1}
+    return (row for row in rows if any(row[1]) and (row[1][0] in names or not _COMMENT.match(row[1][0])))

@@ -14,10 +14,10 @@ from tsenum.formats.hints import Hints
 from tsenum.formats.link_strings import link_edges, links_by_pair, require_repeating
 from tsenum.formats.sketch import Sketch, sketch_of
 from tsenum.graphs import Edge, Graph, Vertex, WindowGraph, default_names
-from tsenum.graphs.values import MAX_SERIES
 
 _HEADER = ("Variable i", "Variable j", "Time lag of i", "Link type i --- j")
 _TITLES = ("variablei", "variablej", "timelag", "linktype")
+_FEW_SERIES = 20
 _WHOLE = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?(?:[eE][-+]?0+)?")
 
 
@@ -88,7 +88,9 @@ def _series(rows: Sequence[_Row], hints: Hints) -> tuple[Sequence[str], dict[str
     if hints.names and set(cells) <= set(hints.names):
         return hints.names, {cell: cell for cell in cells}
     indices = {cell: int(whole[1]) for cell in cells if (whole := _WHOLE.fullmatch(cell))}
-    if len(indices) == len(cells) and (n := max(indices.values()) + 1) <= MAX_SERIES:
+    # Numbers that lie far apart, such as the pressure levels 850 and 500, are names.
+    most = max(_FEW_SERIES, 2 * len(cells), len(hints.names))
+    if len(indices) == len(cells) and (n := max(indices.values()) + 1) <= most:
         series = hints.series(max(n, len(hints.names)))
         return series, {cell: series[index] for cell, index in indices.items()}
     if hints.names and set(cells) <= set(generated := default_names(len(hints.names))):
