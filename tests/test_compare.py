@@ -46,3 +46,9 @@ def test_the_options_go_to_the_file_that_needs_them(tmp_path):
         "learned": 4,
         "true": 4,
     }
+
+
+@pytest.mark.parametrize("learned", [None, [None], 3])
+def test_what_is_no_graph_is_named(learned):
+    with pytest.raises(tsenum.InputError, match="expected a graph, not"):
+        tsenum.compare(tsenum.parse("A[t-1] --> A[t]"), learned)

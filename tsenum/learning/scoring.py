@@ -73,8 +73,7 @@ def compare(true: Graph | Iterable[Graph], learned: Graph | Iterable[Graph]) -> 
 
 def compare_each(true: Graph | Iterable[Graph], learned: Graph | Iterable[Graph]) -> Iterator[Comparison]:
     """The score of each pair of graphs, lazily."""
-    streams = ([graphs] if isinstance(graphs, TsDag | WindowGraph) else graphs for graphs in (true, learned))
-    for number, (truth, guess) in enumerate(zip_longest(*streams), 1):
+    for number, (truth, guess) in enumerate(zip_longest(_stream(true), _stream(learned)), 1):
         if truth is None or guess is None:
             shorter, longer = ("true", "learned") if truth is None else ("learned", "true")
             raise InputError(f"the {shorter} graphs end after {number - 1}, and the {longer} ones go on")
@@ -82,6 +81,16 @@ def compare_each(true: Graph | Iterable[Graph], learned: Graph | Iterable[Graph]
             raise InputError(f"pair {number}: {mismatch}" if number > 1 else mismatch)
         adjacencies, heads, tails = map(Score.of, _claims(truth), _claims(guess))
         yield Comparison(adjacencies, heads, tails, pairs=1)
+
+
+def _stream(graphs: object) -> Iterator[Graph]:
+    for graph in graphs if isinstance(graphs, Iterable) else [graphs]:
+        if not isinstance(graph, TsDag | WindowGraph):
+            raise InputError(
+                f"expected a graph, not {type(graph).__name__}; `load` makes one from another tool's object, "
+                "and `learn` and `refine` have theirs as `.graph`, which is None if nothing fits"
+            )
+        yield graph
 
 
 def _claims(graph: Graph) -> tuple[Set[Hashable], Set[Hashable], Set[Hashable]]:
@@ -112,8 +121,6 @@ def _mismatch(true: Graph, learned: Graph) -> str | None:
 def _kind(graph: Graph) -> str:
     if isinstance(graph, TsDag):
         return "a ts-DAG"
-    if not isinstance(graph, WindowGraph):
-        raise InputError(f"expected a graph, not {type(graph).__name__}; `load` makes one from another tool's object")
     # With a single step there is nothing to repeat, so a stationary graph is also the full one.
     return f"a {'stationary' if graph.stationary and graph.tau else 'full'}{' limiting' * graph.limiting} window graph"
 
