@@ -128,6 +128,15 @@ def test_a_closed_pipe_ends_quietly():
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+def test_a_closed_pipe_does_not_turn_a_no_into_a_yes():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*TSENUM, "check", "-"], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(str(reference.FIGURE_8D).encode())
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
 def assert_refused(result, *words):
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert all(str(word) in result.stderr for word in words), result.stderr

@@ -14,6 +14,9 @@ from tsenum.cli import commands
 from tsenum.cli.output import ExitCode, remark
 from tsenum.errors import DisagreementError, InputError, TimeLimitError, unknown
 
+# For these, exit code 0 would say "yes" to a question that was not answered to the end.
+_QUESTIONS = {"check", "equivalent", "learn", "refine", "search", "separated", "verify"}
+
 
 class _Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -34,7 +37,7 @@ class _Program(click.Group):
         except BrokenPipeError:
             # The reader has what it wanted, as with `| head`. Python would complain again when it flushes.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(ExitCode.YES)
+            ctx.exit(ExitCode.PIPE_CLOSED if ctx.invoked_subcommand in _QUESTIONS else ExitCode.YES)
         except KeyboardInterrupt:
             remark("Interrupted.")
             ctx.exit(ExitCode.INTERRUPTED)

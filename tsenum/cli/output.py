@@ -19,6 +19,7 @@ class ExitCode(IntEnum):
     TIME_LIMIT = 3
     FAULT = 70
     INTERRUPTED = 130
+    PIPE_CLOSED = 141
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
