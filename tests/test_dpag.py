@@ -265,3 +265,10 @@ def test_a_learned_clause_holds_every_link_that_its_inducing_path_needs():
                 fewest = solver.solve([-literal for literal in candidate.against_edge(u, v)], nothing)
                 assert Candidate(marks, fewest, stationary=False).joined[u] >> v & 1
     assert past_colliders > 10
+
+
+@pytest.mark.parametrize("name", ["graph.tex", "out.bmp", "missing/out.svg"])
+def test_a_picture_that_cannot_be_saved_is_refused_before_the_work(run, tmp_path, name):
+    (source := tmp_path / "graph.tex").write_text(SOIL)
+    result = run("dpag", source, "--tau", 1, "--draw", tmp_path / name)
+    assert (result.exit_code, result.stdout, source.read_text()) == (2, "", SOIL)

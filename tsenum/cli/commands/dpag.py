@@ -58,6 +58,10 @@ def command(
         work, report = tsenum.dpag, _plain
     if window is not None and not limiting:
         raise InputError("--window is only for --limiting; the window of a DPAG is --tau")
+    if picture:
+        from tsenum.drawing import check_target
+
+        check_target(picture, [file.path])
     for result, is_stream in answers(file, work, options):
         if picture and is_stream:
             raise InputError("--draw takes a file with one graph")
