@@ -71,3 +71,10 @@ def test_effects_are_written_once_and_never_over(run, tmp_path):
     assert np.isin(np.load(file), ["-->", "+->"]).any()
     again = run("members", "-", "--effects", folder, stdin="tau: 0; A[t] --> B[t]")
     assert again.exit_code == 2 and list(folder.iterdir()) == [file] and file.read_bytes() == written
+
+
+def test_a_dpag_loses_no_edge_to_stationary():
+    uneven = window("X1[t-1] --> X2[t-1]; X1[t] o-o X2[t]")
+    with pytest.raises(tsenum.InputError, match="not stationary: X1.t-1. --> X2.t-1. does not repeat"):
+        tsenum.members(uneven, stationary=True)
+    assert tsenum.count_members(window("X1[t-1] o-o X2[t-1]; X1[t] o-o X2[t]"), stationary=True) == 3

@@ -85,12 +85,30 @@ def family_of(
     if isinstance(graph, TsDag) or (graph.is_mixed and not keep_marks):
         return class_of(graph, knowledge, deadline, tau=tau, every=every, stationary=stationary, engine=engine)
     _refuse_window_options(graph, tau, every)
-    dpag = stationarify(graph) if stationary else graph
+    dpag = _as_stationary(graph) if stationary else graph
     return completions_of(dpag, knowledge, deadline, marks_only=marks_only, engine=engine)
+
+
+def _as_stationary(dpag: WindowGraph) -> WindowGraph:
+    """Stationarifying a DPAG would drop an edge whose copies differ only in how far they are oriented."""
+    stationary = stationarify(dpag)
+    kept = set(stationary.all_edges)
+    if lost := [edge for edge in dpag.all_edges if edge not in kept]:
+        raise InputError(f"a DPAG is read as it is drawn, and this one is not stationary: {lost[0]} does not repeat")
+    return stationary
 
 
 def with_space(knowledge: Knowledge, space: Space) -> Knowledge:
     return Knowledge(space, knowledge.require, knowledge.forbid, knowledge.max_degree)
+
+
+def stays_stationary(space: Space) -> bool:
+    """Whether the answer for a stationary graph is stationary too."""
+    if space is Space.NECESSARY:
+        raise InputError(
+            "the knowledge 'necessary' is about full graphs: separating sets of a stationary one need not repeat"
+        )
+    return space.within(Space.REPEATING_ORIENTATIONS)
 
 
 def _refuse_window_options(graph: WindowGraph, tau: int | None, every: int) -> None:
@@ -101,11 +119,7 @@ def _refuse_window_options(graph: WindowGraph, tau: int | None, every: int) -> N
 def _framed(graph: WindowGraph, knowledge: Knowledge) -> tuple[WindowGraph, Knowledge]:
     """Where the knowledge does not make marks repeat, a stationary graph is the full graph that it draws."""
     knowledge.validate(graph.series, graph.tau)
-    if graph.stationary and knowledge.space is Space.NECESSARY:
-        raise InputError(
-            "the knowledge 'necessary' is about full graphs: separating sets of a stationary one need not repeat"
-        )
-    if not graph.stationary or knowledge.space.within(Space.REPEATING_ORIENTATIONS):
+    if not graph.stationary or stays_stationary(knowledge.space):
         return graph, knowledge
     require, forbid = (_repeats(patterns, graph.tau) for patterns in (knowledge.require, knowledge.forbid))
     full = WindowGraph.from_canonical(graph.series, graph.tau, graph.all_edges)
