@@ -272,3 +272,16 @@ def test_a_picture_that_cannot_be_saved_is_refused_before_the_work(run, tmp_path
     (source := tmp_path / "graph.tex").write_text(SOIL)
     result = run("dpag", source, "--tau", 1, "--draw", tmp_path / name)
     assert (result.exit_code, result.stdout, source.read_text()) == (2, "", SOIL)
+
+
+@pytest.mark.parametrize("stationary", [False, True])
+@pytest.mark.parametrize("knowledge", ["dmag", "repeating-orientations", "ts-dmag"])
+def test_a_longer_window_keeps_the_heads_and_tails_of_the_limit(knowledge, stationary):
+    driven = "latent: L; B[t-2] --> A[t]; A[t] --> B[t]; C[t-1] --> C[t]; L[t-1] --> B[t]; L[t-1] --> C[t]"
+    for dag in [tsenum.parse(f"{driven}; L[t-1] --> L[t]"), *(random_ts_dag(seed, links=4) for seed in range(10))]:
+        options = {"knowledge": knowledge, "stationary": stationary}
+        first = tsenum.limiting_dpag(dag, 1, **options)
+        longer = tsenum.limiting_dpag(dag, 1, window=first.window + 1, **options).graph
+        assert len(longer.all_edges) == len(tsenum.marginalize(dag, 1, limiting=True).edges)
+        for before, after in zip(first.graph.edges, longer.edges, strict=True):
+            assert all(old in ("o", new) for old, new in zip(before.arrow, after.arrow, strict=True))

@@ -6,12 +6,13 @@ to a solver, and each member that it finds settles many marks.
 
 from dataclasses import dataclass
 
-from tsenum.classes.framing import Patterns, class_of, with_space
+from tsenum.classes.framing import Patterns, class_of, stays_stationary, with_space
 from tsenum.classes.reasons import ladder_up_to
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError
 from tsenum.graphs import Edge, Graph, TsDag, WindowGraph
 from tsenum.theory.knowledge import Knowledge, Space
+from tsenum.theory.marginalization import stationarify
 
 
 def dpag(
@@ -93,13 +94,16 @@ def limiting_dpag(
     if tau is None:
         raise InputError("this is a ts-DAG, so it needs a window: give tau (--tau)")
     known, deadline = Knowledge(knowledge, require, forbid, max_degree), Deadline(time_limit)
+    lists_once = stationary and stays_stationary(known.space)
     shortest = limiting_dmag(dag, tau, every=every).window
     if window is not None and window < shortest:
         raise InputError(f"a window of {window} is too short: the limiting skeleton first appears at {shortest}")
     window = shortest if window is None else window
-    whole = class_of(dag, known, deadline, tau=window, every=every, stationary=stationary, engine=engine).dpag()
-    latest = [edge for edge in whole.edges if edge.left.lag <= tau]
-    return LimitingDpag(WindowGraph(whole.series, tau, latest, stationary=whole.stationary, limiting=True), window)
+    # The limit repeats, so `stationary` only lists each edge once. The class of a stationarified window would not
+    # do: a longer window takes away older edges, and with them heads that were called final.
+    whole = class_of(dag, known, deadline, tau=window, every=every, engine=engine).dpag()
+    latest = WindowGraph(whole.series, tau, [edge for edge in whole.edges if edge.left.lag <= tau], limiting=True)
+    return LimitingDpag(stationarify(latest) if lists_once else latest, window)
 
 
 @dataclass(frozen=True)
