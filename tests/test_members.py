@@ -78,3 +78,16 @@ def test_a_dpag_loses_no_edge_to_stationary():
     with pytest.raises(tsenum.InputError, match="not stationary: X1.t-1. --> X2.t-1. does not repeat"):
         tsenum.members(uneven, stationary=True)
     assert tsenum.count_members(window("X1[t-1] o-o X2[t-1]; X1[t] o-o X2[t]"), stationary=True) == 3
+
+
+def test_unconnected_series_multiply_the_count():
+    apart = tsenum.parse(";".join(f"X{i}[t-1] --> X{i}[t]" for i in range(40)))
+    assert tsenum.count_members(apart, 1) == 2**40
+    assert tsenum.count_members(apart, 1, require="X0[t-1] ~> X0[t]") == 2**39
+
+
+@pytest.mark.parametrize("knowledge", bf.SPACES)
+def test_the_count_is_the_length_of_the_listing(knowledge):
+    for seed in range(15):
+        dag = random_ts_dag(seed, 4, 1, links=3)
+        assert tsenum.count_members(dag, 1, knowledge=knowledge) == len(listed(dag, tau=1, knowledge=knowledge))

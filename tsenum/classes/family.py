@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from math import prod
 
 from tsenum.classes.candidates import Candidate
 from tsenum.classes.propagation import Decided, propagate
@@ -9,12 +10,12 @@ from tsenum.classes.sketch import Sketch, tails_of
 from tsenum.deadline import Deadline
 from tsenum.encoding import constraints
 from tsenum.encoding.equivalence import Marks, MarksOnSkeleton, is_true
-from tsenum.encoding.formula import FALSE, Literal
+from tsenum.encoding.formula import FALSE, TRUE, Literal
 from tsenum.errors import DisagreementError, unknown
 from tsenum.graphs import Graph, WindowGraph
 from tsenum.solvers import Solver, solver_for
 from tsenum.theory import properties
-from tsenum.theory.algebra import Table, members
+from tsenum.theory.algebra import Mask, Table, members
 from tsenum.theory.knowledge import Knowledge, Space
 from tsenum.theory.marginalization import canonical
 from tsenum.theory.masks import Mixed, window_graph
@@ -211,5 +212,17 @@ class Family(Search):
         return self._witnesses[id(member)][1]
 
     def members(self) -> Iterator[Mixed]:
-        choices = list(dict.fromkeys(abs(tail) for tail in self.open_marks.values() if abs(tail) != -FALSE))
-        return (candidate.window.graph for candidate in self.each(choices))
+        return (candidate.window.graph for candidate in self.each(self._choices(-1)))
+
+    def count(self) -> int:
+        """Groups of series that no edge joins are oriented independently, so each is listed by itself."""
+        if self.example is None:
+            return 0
+        return prod(
+            sum(1 for _ in self.each(choices)) for choices in map(self._choices, self.sketch.parts()) if choices
+        )
+
+    def _choices(self, series: Mask) -> list[Literal]:
+        """The variables that decide the open marks at these series."""
+        tails = (abs(tail) for (at, _), tail in self.open_marks.items() if series >> at % self.sketch.n & 1)
+        return list(dict.fromkeys(tail for tail in tails if tail != TRUE))

@@ -51,8 +51,19 @@ def members(
     return map(family.value, islice(family.members(), limit))
 
 
-def count_members(graph: Graph, tau: int | None = None, **options: Any) -> int:
-    """How many graphs `members` yields with the same options, each of them verified."""
-    if options.get("limit") is not None:
+def count_members(
+    graph: Graph,
+    tau: int | None = None,
+    *,
+    knowledge: str = "ts-dmag",
+    require: Patterns = (),
+    forbid: Patterns = (),
+    max_degree: int | None = None,
+    time_limit: float | None = None,
+    **options: Any,
+) -> int:
+    """How many graphs `members` yields with the same options."""
+    if options.pop("limit", None) is not None:
         raise InputError("a count is always of the whole class, so it takes no limit")
-    return sum(1 for _ in members(graph, tau, **options))
+    known = Knowledge(knowledge, require, forbid, max_degree)
+    return family_of(graph, known, Deadline(time_limit), tau=tau, **options).count()

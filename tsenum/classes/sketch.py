@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from tsenum.errors import InputError
 from tsenum.graphs import Edge, Mark, Vertex, WindowGraph
-from tsenum.theory.algebra import ONE_GRAPH, Table, first_bits, members
+from tsenum.theory.algebra import ONE_GRAPH, Mask, Table, first_bits, members
 from tsenum.theory.equivalence import Triples, triples_with_order
 from tsenum.theory.masks import Mixed, Numbering, numbering, symmetric
 
@@ -86,6 +86,14 @@ class Sketch:
     def listed(self, b: int) -> int:
         """The partners of b that the graph lists: all, or if it is stationary, those of a pair that ends at t."""
         return first_bits(self.n if self.stationary and b >= self.n else self.size)
+
+    def parts(self) -> set[Mask]:
+        """The groups of series that edges connect, at whatever times."""
+        joined = [0] * self.n
+        for b, row in enumerate(self.adjacent):
+            for start in range(0, self.size, self.n):
+                joined[b % self.n] |= row >> start & first_bits(self.n)
+        return set(ONE_GRAPH.closure(joined))
 
     def crowded(self, max_degree: int | None) -> str | None:
         """A vertex that has too many edges, in words."""
