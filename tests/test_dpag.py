@@ -1,6 +1,7 @@
 import json
 import random
 from itertools import combinations, pairwise, permutations
+from traceback import walk_stack
 
 import brute_force as bf
 import pytest
@@ -236,7 +237,7 @@ def test_draw(run, tmp_path, mode):
 def test_a_time_limit_at_any_point_prints_no_graph(run, monkeypatch):
     whole = run("dpag", "-", "--tau", 1, stdin=SOIL).stdout
     endings = set()
-    for polls in range(40):
+    for polls in (step**2 for step in range(30)):
         budget = iter(range(polls))
         remaining = property(lambda self, budget=budget: 0 if next(budget, None) is None else 60)
         monkeypatch.setattr(Deadline, "remaining", remaining)
@@ -285,3 +286,11 @@ def test_a_longer_window_keeps_the_heads_and_tails_of_the_limit(knowledge, stati
         assert len(longer.all_edges) == len(tsenum.marginalize(dag, 1, limiting=True).edges)
         for before, after in zip(first.graph.edges, longer.edges, strict=True):
             assert all(old in ("o", new) for old, new in zip(before.arrow, after.arrow, strict=True))
+
+
+@pytest.mark.parametrize("stage", ["inducing_pairs", "triples_with_order", "clauses", "image_of"])
+def test_each_long_stage_polls_the_time_limit(monkeypatch, stage):
+    stages = set()
+    monkeypatch.setattr(Deadline, "check", lambda _: stages.update(f.f_code.co_name for f, _ in walk_stack(None)))
+    tsenum.dpag(tsenum.parse(f"{SOIL}; A[t] --> B[t]; B[t] --> C[t]; A[t] --> C[t]"), 1, time_limit=60)
+    assert stage in stages

@@ -75,7 +75,7 @@ def test_effects_are_written_once_and_never_over(run, tmp_path):
 
 def test_a_dpag_loses_no_edge_to_stationary():
     uneven = window("X1[t-1] --> X2[t-1]; X1[t] o-o X2[t]")
-    with pytest.raises(tsenum.InputError, match="not stationary: X1.t-1. --> X2.t-1. does not repeat"):
+    with pytest.raises(tsenum.InputError, match=r"not stationary: X1\[t-1] --> X2\[t-1] does not repeat"):
         tsenum.members(uneven, stationary=True)
     assert tsenum.count_members(window("X1[t-1] o-o X2[t-1]; X1[t] o-o X2[t]"), stationary=True) == 3
 

@@ -13,7 +13,7 @@ from tsenum.deadline import Deadline
 from tsenum.encoding.equivalence import Marks
 from tsenum.encoding.formula import TRUE, Clause, Literal
 from tsenum.theory import properties
-from tsenum.theory.algebra import ONE_GRAPH, Mask, Table, members
+from tsenum.theory.algebra import ONE_GRAPH, Algebra, Mask, Table, members
 from tsenum.theory.inducing import inducing_pairs
 from tsenum.theory.knowledge import Space
 from tsenum.theory.marginalization import image_of, reproduces
@@ -26,8 +26,8 @@ from tsenum.theory.separation import ProcessWalker, Step, WindowWalker
 class Candidate:
     """The graph that a model's atoms choose. With `stationary`, only the pairs that end at t are judged."""
 
-    def __init__(self, marks: Marks, model: Sequence[int], *, stationary: bool) -> None:
-        self.marks, self.model, self.stationary = marks, model, stationary
+    def __init__(self, marks: Marks, model: Sequence[int], ops: Algebra = ONE_GRAPH, *, stationary: bool) -> None:
+        self.marks, self.model, self.stationary, self._ops = marks, model, stationary, ops
         self.tau, self._has_past = marks.layout.tau, marks.space is Space.TS_DMAG
 
     @cached_property
@@ -42,11 +42,11 @@ class Candidate:
     def chosen(self) -> Window:
         """The links on the window, with their repeats."""
         graph = repeated(self.links, self.tau + 1) if self.marks.layout.stationary else Mixed(*self.links)
-        return Window(graph, self.marks.n)
+        return Window(graph, self.marks.n, self._ops)
 
     @cached_property
     def _image(self) -> Mixed:
-        return image_of(self.links, self.tau, stationary=self.stationary)
+        return image_of(self.links, self.tau, self._ops, stationary=self.stationary)
 
     @cached_property
     def window(self) -> Window:
@@ -59,7 +59,7 @@ class Candidate:
         rows = self.marks.n if self.stationary else None
         if self._has_past:
             return self._image.adjacent()[:rows]
-        return inducing_pairs(self.chosen.graph, self.chosen.ancestors, rows=rows)[:rows]
+        return inducing_pairs(self.chosen.graph, self.chosen.ancestors, self._ops, rows=rows)[:rows]
 
     def is_in_space(self) -> bool:
         """The rest of the exact check, once `joined` is known to be the skeleton."""

@@ -6,7 +6,7 @@ to a solver, and each member that it finds settles many marks.
 
 from dataclasses import dataclass
 
-from tsenum.classes.framing import Patterns, class_of, stays_stationary, with_space
+from tsenum.classes.framing import Patterns, class_of, required_tau, stays_stationary, with_space
 from tsenum.classes.reasons import ladder_up_to
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError
@@ -91,8 +91,7 @@ def limiting_dpag(
 
     if not isinstance(dag, TsDag):
         raise InputError("a limit needs the whole process, a ts-DAG: graph text with no 'tau:' line")
-    if tau is None:
-        raise InputError("this is a ts-DAG, so it needs a window: give tau (--tau)")
+    tau = required_tau(tau)
     known, deadline = Knowledge(knowledge, require, forbid, max_degree), Deadline(time_limit)
     lists_once = stationary and stays_stationary(known.space)
     shortest = limiting_dmag(dag, tau, every=every).window

@@ -5,6 +5,7 @@ from functools import cached_property
 from math import prod
 
 from tsenum.classes.candidates import Candidate
+from tsenum.classes.polling import polling
 from tsenum.classes.propagation import Decided, propagate
 from tsenum.classes.sketch import Sketch, tails_of
 from tsenum.deadline import Deadline
@@ -30,9 +31,9 @@ def pairs_of(table: Iterable[int]) -> Iterator[Pair]:
     return ((u, v) for v, row in enumerate(table) for u in members(row >> v << v))
 
 
-def marks_on(sketch: Sketch, space: Space, decided: Decided) -> MarksOnSkeleton:
+def marks_on(sketch: Sketch, space: Space, decided: Decided, deadline: Deadline) -> MarksOnSkeleton:
     stationary = sketch.stationary or space is Space.TS_DMAG
-    return MarksOnSkeleton(sketch.series, space, sketch.adjacent, *decided, stationary=stationary)
+    return MarksOnSkeleton(sketch.series, space, sketch.adjacent, *decided, deadline, stationary=stationary)
 
 
 class Search:
@@ -54,7 +55,7 @@ class Search:
     def find(self, assumptions: Sequence[Literal] = (), prefer: Sequence[Literal] = ()) -> Candidate | None:
         """A graph in which the assumptions hold, or None if there is none."""
         while (model := self.solver.solve(assumptions, prefer)) is not None:
-            candidate = Candidate(self.marks, model, stationary=self.sketch.stationary)
+            candidate = Candidate(self.marks, model, polling(self.deadline), stationary=self.sketch.stationary)
             if not self._learn(candidate) and not self._learn_separations(candidate):
                 self._verify(candidate)
                 return candidate
@@ -151,7 +152,7 @@ class Family(Search):
 
     @cached_property
     def marks(self) -> Marks:  # type: ignore[override]
-        marks = marks_on(self.sketch, self.knowledge.space, self.decided)
+        marks = marks_on(self.sketch, self.knowledge.space, self.decided, self.deadline)
         marks.forbid_colliders(self.sketch.non_colliders)
         self.add_narrowing(marks)
         too_dense = self.sketch.crowded(self.knowledge.max_degree)

@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from tsenum.classes.family import Family
+from tsenum.classes.polling import polling
 from tsenum.classes.sketch import Sketch, Triple, require_window
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError
 from tsenum.graphs import Graph, TsDag, WindowGraph
 from tsenum.graphs.patterns import CAUSES, Pattern
+from tsenum.theory.algebra import Algebra
+from tsenum.theory.inducing import dmag_of
 from tsenum.theory.knowledge import Knowledge, Space, in_space, matches
-from tsenum.theory.marginalization import marginalize, stationarify
-from tsenum.theory.masks import mixed_of
+from tsenum.theory.marginalization import as_ts_dag, observed_part, stationarify
+from tsenum.theory.masks import Links, Mixed, mixed_of, repeated
 from tsenum.theory.properties import Window
 from tsenum.theory.verdict import check
 
@@ -28,31 +31,42 @@ def class_of(
     engine: str = "sat",
 ) -> Family:
     """The Markov class of a DMAG, or of a ts-DAG's ts-DMAG, within the knowledge."""
+    series, ops = graph.series, polling(deadline)
     if isinstance(graph, TsDag):
-        if tau is None:
-            raise InputError("this is a ts-DAG, so it needs a window: give tau (--tau)")
-        dmag = marginalize(graph, tau, every=every, stationary=stationary)
+        tau = required_tau(tau)
+        window = Window(_marginalized(graph, tau, every, ops, stationary=stationary), len(series), ops)
+        stationary, knowledge = _framed(series, tau, knowledge, stationary=stationary)
     else:
         _refuse_window_options(graph, tau, every)
         if not require_window(graph).is_mixed:
             raise InputError("this graph has an o or x, so it is no DMAG; `refine` finds what else a DPAG implies")
-        dmag = graph
-        if stationary and not dmag.stationary:
-            _require_in_space(dmag, Window(mixed_of(dmag), len(dmag.series)), knowledge.space)
-            dmag = stationarify(dmag)
-    dmag, knowledge = _framed(dmag, knowledge)
-    window = Window(mixed_of(dmag), len(dmag.series))
-    if not isinstance(graph, TsDag):
-        _require_in_space(dmag, window, knowledge.space)
-    _require_narrowing(dmag, window, knowledge)
+        if stationary and not graph.stationary:
+            _require_in_space(graph, Window(mixed_of(graph), len(series), ops), knowledge.space)
+            graph = stationarify(graph)
+        graph, knowledge = _framed_graph(graph, knowledge)
+        stationary, window = graph.stationary, Window(mixed_of(graph), len(series), ops)
+        _require_in_space(graph, window, knowledge.space)
+    _require_narrowing(series, window, knowledge)
     if knowledge.space in (Space.PAST_REPEATING, Space.NECESSARY):
         # The whole class has what these add (Sec. 4.2).
         knowledge = with_space(knowledge, Space.REPEATING_ANCESTRY)
-    deadline.check()
-    sketch = Sketch.of_class(window.graph, dmag.series, stationary=dmag.stationary)
+    sketch = Sketch.of_class(window, series, stationary=stationary)
     if crowded := sketch.crowded(knowledge.max_degree):
         raise InputError(f"the graph is outside the knowledge: {crowded}")
     return Family(sketch, knowledge, deadline, engine, known=window.graph)
+
+
+def required_tau(tau: int | None) -> int:
+    if tau is None:
+        raise InputError("this is a ts-DAG, so it needs a window: give tau (--tau)")
+    return tau
+
+
+def _marginalized(dag: TsDag, tau: int, every: int, ops: Algebra, *, stationary: bool) -> Mixed:
+    """`marginalize` as masks: a large window has millions of edges, which need no names here."""
+    n = len(dag.series)
+    dmag = dmag_of(observed_part(as_ts_dag(dag), tau, every), ops, rows=n if stationary else None)
+    return repeated(Links(dmag.parents[:n], dmag.siblings[:n]), tau + 1) if stationary else dmag
 
 
 def completions_of(
@@ -65,7 +79,7 @@ def completions_of(
     engine: str = "sat",
 ) -> Family:
     """The graphs within the knowledge that a DPAG stands for. There may be none, or several classes of them."""
-    dpag, knowledge = _framed(require_window(graph), knowledge)
+    dpag, knowledge = _framed_graph(require_window(graph), knowledge)
     return Family(Sketch.of_dpag(dpag, marks_only=marks_only, ambiguous=ambiguous), knowledge, deadline, engine)
 
 
@@ -116,14 +130,20 @@ def _refuse_window_options(graph: WindowGraph, tau: int | None, every: int) -> N
         raise InputError(f"this graph has its window already (tau: {graph.tau}); --tau and --every are for a ts-DAG")
 
 
-def _framed(graph: WindowGraph, knowledge: Knowledge) -> tuple[WindowGraph, Knowledge]:
+def _framed(series: tuple[str, ...], tau: int, knowledge: Knowledge, *, stationary: bool) -> tuple[bool, Knowledge]:
     """Where the knowledge does not make marks repeat, a stationary graph is the full graph that it draws."""
-    knowledge.validate(graph.series, graph.tau)
-    if not graph.stationary or stays_stationary(knowledge.space):
-        return graph, knowledge
-    require, forbid = (_repeats(patterns, graph.tau) for patterns in (knowledge.require, knowledge.forbid))
-    full = WindowGraph.from_canonical(graph.series, graph.tau, graph.all_edges)
-    return full, Knowledge(knowledge.space, require, forbid, knowledge.max_degree)
+    knowledge.validate(series, tau)
+    if not stationary or stays_stationary(knowledge.space):
+        return stationary, knowledge
+    require, forbid = (_repeats(patterns, tau) for patterns in (knowledge.require, knowledge.forbid))
+    return False, Knowledge(knowledge.space, require, forbid, knowledge.max_degree)
+
+
+def _framed_graph(graph: WindowGraph, knowledge: Knowledge) -> tuple[WindowGraph, Knowledge]:
+    stationary, knowledge = _framed(graph.series, graph.tau, knowledge, stationary=graph.stationary)
+    if stationary != graph.stationary:
+        graph = WindowGraph.from_canonical(graph.series, graph.tau, graph.all_edges)
+    return graph, knowledge
 
 
 def _repeats(patterns: Iterable[Pattern], tau: int) -> Iterator[Pattern]:
@@ -153,8 +173,8 @@ def _require_in_space(graph: WindowGraph, window: Window, space: Space) -> None:
     raise InputError(f"the graph is outside the knowledge '{space}': {why}")
 
 
-def _require_narrowing(graph: WindowGraph, window: Window, knowledge: Knowledge) -> None:
-    for fact, wanted in knowledge.facts(graph.series):
-        if bool(matches(fact, window, graph.series)) != wanted:
+def _require_narrowing(series: tuple[str, ...], window: Window, knowledge: Knowledge) -> None:
+    for fact, wanted in knowledge.facts(series):
+        if bool(matches(fact, window, series)) != wanted:
             how = "is required but does not hold" if wanted else "is forbidden but holds"
             raise InputError(f"the graph is outside the knowledge: '{fact}' {how}")

@@ -125,7 +125,7 @@ class _Doubts(Search):
         super().__init__(family.sketch, family.knowledge, family.deadline)
         sketch = self.sketch
         later = [a & b for a, b in zip(by_time_order(sketch, space), sketch.adjacent, strict=True)]
-        self.marks = marks_on(sketch, space, Decided(later, [0] * sketch.size))
+        self.marks = marks_on(sketch, space, Decided(later, [0] * sketch.size), self.deadline)
         self._facts: dict[Literal, Fact | Premise] = {}
         self._around: dict[Mask, list[Literal]] = {}
         self._guards: dict[Fact, Literal] = {}

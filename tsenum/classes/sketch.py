@@ -9,6 +9,7 @@ from tsenum.graphs import Edge, Mark, Vertex, WindowGraph
 from tsenum.theory.algebra import ONE_GRAPH, Mask, Table, first_bits, members
 from tsenum.theory.equivalence import Triples, triples_with_order
 from tsenum.theory.masks import Mixed, Numbering, numbering, symmetric
+from tsenum.theory.properties import Window
 
 Triple = tuple[Vertex | str, Vertex | str, Vertex | str]
 
@@ -30,10 +31,11 @@ class Sketch:
     colliders: Triples
 
     @classmethod
-    def of_class(cls, graph: Mixed, series: tuple[str, ...], *, stationary: bool) -> "Sketch":
+    def of_class(cls, window: Window, series: tuple[str, ...], *, stationary: bool) -> "Sketch":
         """What the DMAGs that are Markov equivalent to this one have in common."""
+        graph = window.graph
         colliders, non_colliders = (
-            {side: row for side, row in rows.items() if row} for rows in triples_with_order(graph)
+            {side: row for side, row in rows.items() if row} for rows in triples_with_order(graph, window.ops)
         )
         nothing = [0] * len(graph.parents)
         heads = nothing.copy()

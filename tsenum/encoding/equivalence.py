@@ -8,6 +8,7 @@ ts-DMAG's older edges, though they have no atoms. Inducing paths are left to cla
 
 from collections.abc import Iterator, Sequence
 
+from tsenum.deadline import Deadline
 from tsenum.encoding import constraints
 from tsenum.encoding.atoms import Atom, Layout
 from tsenum.encoding.formula import FALSE, TRUE, Formula, Literal
@@ -94,10 +95,18 @@ class MarksOnSkeleton(Marks):
     """
 
     def __init__(
-        self, series: tuple[str, ...], space: Space, adjacent: Table, heads: Table, tails: Table, *, stationary: bool
+        self,
+        series: tuple[str, ...],
+        space: Space,
+        adjacent: Table,
+        heads: Table,
+        tails: Table,
+        deadline: Deadline,
+        *,
+        stationary: bool,
     ) -> None:
         n, size = len(series), len(adjacent)
-        self._adjacent, self._heads, self._tails = adjacent, heads, tails
+        self._adjacent, self._heads, self._tails, self._deadline = adjacent, heads, tails, deadline
         far_heads, far_tails = ONE_GRAPH.transpose(heads), ONE_GRAPH.transpose(tails)
         rows = range(n if stationary else size)
         self._fixed = Links([far_tails[v] & heads[v] for v in rows], [far_heads[v] & heads[v] for v in rows])
@@ -131,6 +140,7 @@ class MarksOnSkeleton(Marks):
 
     def forbid_colliders(self, triples: Triples) -> None:
         for (a, b), ends in triples.items():
+            self._deadline.check()
             if not self._tails[b] >> a & 1:
                 for c in members((ends & ~self._tails[b]) >> a << a):
                     self.formula.add(self.tail(b, a), self.tail(b, c))
@@ -163,6 +173,7 @@ class MarksOnSkeleton(Marks):
         return TRUE if self._surely[target] >> source & 1 else super().ancestor(source, target)
 
     def _last_steps(self, source: int, target: int) -> Iterator[Body]:
+        self._deadline.check()
         for parent in members(self._possible_parents[target] & self._reach[source]):
             yield self.directed(parent, target), self.ancestor(source, parent)
 
