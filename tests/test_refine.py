@@ -1,5 +1,6 @@
 import json
 import random
+import time
 from functools import cache
 from itertools import combinations
 
@@ -167,3 +168,19 @@ def test_the_command(run):
     assert tsenum.refine(tsenum.parse(mended.stdout), marks_only=True).consistent
     assert json.loads(run("refine", "-", "--repair", "--json", stdin=str(FIGURE_8D)).stdout)["repair"]["changes"] == 1
     assert "a graph on a window is needed" in run("refine", "-", stdin="A[t-1] --> A[t]").stderr
+
+
+def test_reasons_can_be_read_long_after_the_call(monkeypatch):
+    learned = window("X1[t-1] o-> X1[t]; X1[t] o-o X2[t]", stationary=True)
+    fitting, odd = tsenum.refine(learned, forbid="X2 ~> X1", time_limit=60), tsenum.refine(FIGURE_8D, time_limit=60)
+    monkeypatch.setattr("tsenum.deadline.monotonic", lambda: time.monotonic() + 3600)
+    assert fitting.gains and odd.conflict
+
+
+def test_a_repair_that_is_cut_off_after_its_proof_is_still_named(monkeypatch):
+    def cut_off(_):
+        raise tsenum.TimeLimitError("too late")
+
+    monkeypatch.setattr("tsenum.classes.repair._Mending.result", cut_off)
+    with pytest.raises(tsenum.TimeLimitError, match=r"too late. The best repair so far is proved minimal, .*: \w"):
+        tsenum.refine(FIGURE_8D, repair=True)

@@ -58,7 +58,7 @@ def explain(
     """
     known = Knowledge(knowledge, require, forbid, max_degree)
     family = class_of(graph, known, Deadline(time_limit), tau=tau, every=every, stationary=stationary, engine=engine)
-    dpag, reasoner, names = family.dpag(), Reasoner(family), family.sketch.names
+    dpag, reasoner, names = family.dpag(), Reasoner(family, family.deadline), family.sketch.names
     assert family.example is not None
     explained = []
     for edge in dpag.edges if between is None else [_edge_between(dpag, *between)]:

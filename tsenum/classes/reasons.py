@@ -13,6 +13,7 @@ from tsenum.classes.facts import Fact, Premise, drawn_facts, literal_of, premise
 from tsenum.classes.family import Family, Pair, Search, marks_on
 from tsenum.classes.framing import with_space
 from tsenum.classes.propagation import Decided, by_time_order
+from tsenum.deadline import Deadline
 from tsenum.encoding.formula import FALSE, TRUE, Literal
 from tsenum.errors import DisagreementError
 from tsenum.theory.algebra import Mask, first_bits, members
@@ -61,7 +62,8 @@ class Reason:
 class Reasoner:
     """Answers for the weakest knowledge that suffices."""
 
-    def __init__(self, family: Family) -> None:
+    def __init__(self, family: Family, deadline: Deadline) -> None:
+        self._deadline = deadline
         self._family, self._sketch, self._space = family, family.sketch, family.knowledge.space
         self._weaker: dict[Space, Family] = {}
         self._doubts: dict[Space, _Doubts] = {}
@@ -87,14 +89,14 @@ class Reasoner:
             (space for space in spaces if space is not self._space and self._suffices(space, mark)), self._space
         )
         if space not in self._doubts:
-            self._doubts[space] = _Doubts(self._family, space)
+            self._doubts[space] = _Doubts(self._family, space, self._deadline)
         return Reason(space, self._doubts[space].refute(mark, is_tail))
 
     def _suffices(self, space: Space, mark: Pair | None) -> bool:
         if space not in self._weaker:
             ours = self._family
             self._weaker[space] = Family(
-                ours.sketch, with_space(ours.knowledge, space), ours.deadline, known=ours.example
+                ours.sketch, with_space(ours.knowledge, space), self._deadline, known=ours.example
             )
         family = self._weaker[space]
         return family.example is None if mark is None else mark not in family.circles
@@ -121,8 +123,8 @@ class Reasoner:
 class _Doubts(Search):
     """The marks on a skeleton under one knowledge, with every fact open to doubt."""
 
-    def __init__(self, family: Family, space: Space) -> None:
-        super().__init__(family.sketch, family.knowledge, family.deadline)
+    def __init__(self, family: Family, space: Space, deadline: Deadline) -> None:
+        super().__init__(family.sketch, family.knowledge, deadline)
         sketch = self.sketch
         later = [a & b for a, b in zip(by_time_order(sketch, space), sketch.adjacent, strict=True)]
         self.marks = marks_on(sketch, space, Decided(later, [0] * sketch.size), self.deadline)

@@ -43,6 +43,7 @@ class Refinement:
     graph: WindowGraph | None
     repairs: Repairs | None
     _family: Family = field(repr=False, compare=False)
+    _seconds_left: float = field(repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.graph is not None
@@ -54,7 +55,7 @@ class Refinement:
     @cached_property
     def gains(self) -> tuple[Gain, ...]:
         """Each mark gained, with what it rests on."""
-        sketch, reasoner, found = self._family.sketch, Reasoner(self._family), []
+        sketch, reasoner, found = self._family.sketch, self._reasoner(), []
         for edge in self.graph.edges if self.graph else ():
             for at, mark, _, other in (edge, edge.flipped()):
                 b, a = sketch.names.number(at), sketch.names.number(other)
@@ -67,12 +68,18 @@ class Refinement:
     @cached_property
     def impossibility(self) -> Reason | None:
         """The `conflict`, with the weakest knowledge under which it is one."""
-        return None if self.consistent else Reasoner(self._family).conflict()
+        return None if self.consistent else self._reasoner().conflict()
 
     @property
     def conflict(self) -> tuple[Premise, ...]:
         """Marks, triples, missing edges and patterns that cannot all hold. None of them can be left out."""
         return self.impossibility.premises if self.impossibility else ()
+
+    def _reasoner(self) -> Reasoner:
+        """The clock stands still between the call of `refine` and the first look at a reason."""
+        deadline = Deadline(max(self._seconds_left, 1e-9))
+        deadline.seconds = self._family.deadline.seconds
+        return Reasoner(self._family, deadline)
 
 
 def refine(
@@ -100,6 +107,6 @@ def refine(
     known = Knowledge(knowledge, require, forbid, max_degree)
     family = completions_of(graph, known, Deadline(time_limit), marks_only=marks_only, ambiguous=ambiguous)
     if family.example is not None:
-        return Refinement(True, family.dpag(), None, family)
+        return Refinement(True, family.dpag(), None, family, family.deadline.remaining)
     mended, repairs = (repaired(family) if repair else None) or (None, None)
-    return Refinement(False, mended, repairs, family)
+    return Refinement(False, mended, repairs, family, family.deadline.remaining)

@@ -69,7 +69,14 @@ def repaired(family: Family) -> tuple[WindowGraph, Repairs] | None:
             f"the window has {family.sketch.size:,} vertices; the limit for a repair is {MAX_REPAIR_VERTICES}"
         )
     search = _Mending(family)
-    return search.result() if search.keep_only_the_smallest() else None
+    try:
+        return search.result() if search.keep_only_the_smallest() else None
+    except TimeLimitError as error:
+        if search.best is None:
+            raise
+        status = "proved minimal, but others may tie" if search.is_proved else "not proved minimal"
+        changes = "; ".join(map(str, search.best))
+        raise TimeLimitError(f"{error}. The best repair so far is {status}: {changes}") from None
 
 
 class _Mending(Search):
@@ -94,6 +101,8 @@ class _Mending(Search):
         }
         self._facts = dict([*self._pairs.values(), *map(self._kept, drawn_facts(sketch))])
         self._suspects: list[Literal] = []
+        self.best: tuple[Change, ...] | None = None
+        self.is_proved = False
 
     def _kept(self, fact: Fact) -> tuple[Literal, Fact]:
         formula, holds = self.marks.formula, literal_of(fact, self.marks)
@@ -106,19 +115,15 @@ class _Mending(Search):
         """Narrow the formula to the repairs with the fewest changes, and say whether there is any."""
         conflicts: list[list[Literal]] = []
         dropped: set[Literal] = set()
-        best: tuple[Change, ...] | None = None
-        try:
-            while True:
-                known = len(conflicts)
-                if (found := self._mend_without(dropped, conflicts)) is None:
-                    return False
-                if len(conflicts) == known:
-                    break
-                best = min(filter(None, [best, self._changes(found)]), key=len)
+        while not self.is_proved:
+            known = len(conflicts)
+            if (found := self._mend_without(dropped, conflicts)) is None:
+                return False
+            changes = self._changes(found)
+            self.best = min(changes, self.best or changes, key=len)
+            self.is_proved = len(conflicts) == known
+            if not self.is_proved:
                 dropped = self._fewest_meeting(conflicts)
-        except TimeLimitError as error:
-            so_far = f". The best repair so far is not proved minimal: {'; '.join(map(str, best))}" if best else ""
-            raise TimeLimitError(f"{error}{so_far}") from None
         # Any smallest repair meets every conflict, so it is among the fewest for each group of them.
         for group in _connected(conflicts):
             self.marks.formula.at_most(len(group & dropped), [-kept for kept in sorted(group)])
