@@ -124,6 +124,13 @@ def test_a_variable_is_no_series_that_the_claim_names():
     ]
 
 
+@pytest.mark.parametrize("idle", ['("X1[t] --> X2[t]" or dmag)', 'not (not maximal and "X1[t] --> X2[t]")'])
+def test_a_pattern_that_has_no_say_still_names_its_series(idle):
+    orbits = {bf.orbit(graph, ["X1", "X2"]) for graph in bf.space("dmag", 3, 0)}
+    assert tsenum.search_count(idle, 3, 0, unlabelled=True) == len(orbits)
+    assert tsenum.search(f'{idle} and "?a[t-1] --> ?a[t]"').graph.lines()[2:] == ["X3[t-1] --> X3[t]"]
+
+
 @pytest.mark.parametrize("arrow", ["o->", "-->", "<->", "o-*", "*->"])
 def test_dpag_patterns(arrow):
     def matches(dpag):

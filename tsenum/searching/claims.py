@@ -60,7 +60,8 @@ def _joined(needs_all: bool, parts: Iterable[Claim]) -> Claim:
     for part in parts:
         is_same_kind = isinstance(part, Junction) and part.needs_all == needs_all
         flat |= dict.fromkeys(part.parts if isinstance(part, Junction) and is_same_kind else [part])
-    if (decisive := NEVER if needs_all else ALWAYS) in flat:
+    # A pattern stays even where it has no say: the series that it names are neither relabelled nor a variable's.
+    if (decisive := NEVER if needs_all else ALWAYS) in flat and not any(map(patterns, flat)):
         return decisive
     return next(iter(flat)) if len(flat) == 1 else Junction(needs_all, tuple(flat))
 
