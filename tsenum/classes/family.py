@@ -111,17 +111,19 @@ class Search:
         """A graph for each of these exact literals that can hold.
 
         The exact check is the costly step, so each graph is made to serve as many of them as it can: all are
-        assumed at once, and one gives way in each conflict.
+        assumed at once, and of each conflict only the first stays. The others wait for the next graph.
         """
         found: dict[Literal, Mixed] = {}
         pending = {literal: place for place, literal in enumerate(wanted) if literal != FALSE}
         while tried := pending.copy():
             while tried and (candidate := self.find([*assumptions, *tried])) is None:
-                if not (core := [literal for literal in self.solver.core() if literal in tried]):
+                if not (core := tried.keys() & self.solver.core()):
                     return found
-                del tried[max(core, key=pending.__getitem__)]
-                if len(core) == 1:
-                    del pending[core[0]]
+                first, *others = sorted(core, key=pending.__getitem__)
+                for literal in others:
+                    del tried[literal]
+                if not others:
+                    del tried[first], pending[first]
             if candidate is not None:
                 found |= {literal: candidate.window.graph for literal in pending if is_true(literal, candidate.model)}
                 pending = {literal: place for literal, place in pending.items() if literal not in found}
