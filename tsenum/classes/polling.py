@@ -14,6 +14,10 @@ class _Polling(Algebra):
         self._deadline.check()
         return super().gather(mask, table)
 
+    def unsure(self, positions: int, mask: Mask) -> Sequence[int]:
+        self._deadline.check()
+        return super().unsure(positions, mask)
+
 
 def polling(deadline: Deadline) -> Algebra:
     """The operations on one graph. They raise `TimeLimitError` once the deadline has passed."""

@@ -5,9 +5,10 @@ The rules are sound but not complete; the solver decides what they leave. On a l
 
 from typing import NamedTuple
 
+from tsenum.classes.polling import polling
 from tsenum.classes.sketch import Sketch
 from tsenum.deadline import Deadline
-from tsenum.theory.algebra import ONE_GRAPH, Table, first_bits, members
+from tsenum.theory.algebra import Table, first_bits, members
 from tsenum.theory.knowledge import Space
 
 
@@ -28,7 +29,7 @@ def by_time_order(sketch: Sketch, space: Space) -> Table:
 
 def propagate(sketch: Sketch, space: Space, deadline: Deadline) -> Decided:
     """Row b of `causes` and of `never` holds the vertices known to be, and not to be, descendants of b."""
-    adjacent, window = sketch.adjacent, first_bits(sketch.size)
+    adjacent, window, ops = sketch.adjacent, first_bits(sketch.size), polling(deadline)
     never = [a | b for a, b in zip(sketch.heads, by_time_order(sketch, space), strict=True)]
     causes = sketch.tails.copy()
     shared = None
@@ -46,13 +47,14 @@ def propagate(sketch: Sketch, space: Space, deadline: Deadline) -> Decided:
         if decided == known:
             return decided
         known = decided
-        causes = ONE_GRAPH.closure(causes)
-        ancestors = ONE_GRAPH.transpose(causes)
+        # With no vertex in its own row, one pass closes the table.
+        causes = ops.closure([row & ~(1 << b) for b, row in enumerate(causes)])
+        ancestors = ops.transpose(causes)
         never = [row | ancestors[b] ^ 1 << b for b, row in enumerate(never)]
         for b, row in enumerate(adjacent):
             if undecided := row & ~never[b] & ~causes[b]:
                 # A tail here would make each ancestor of b an ancestor of each descendant of a.
-                barred = ONE_GRAPH.gather(ancestors[b], never)
+                barred = ops.gather(ancestors[b], never)
                 never[b] |= sum(1 << a for a in members(undecided) if causes[a] & barred)
 
 
