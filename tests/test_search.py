@@ -129,6 +129,24 @@ def test_a_total_that_is_out_of_reach_is_refused_but_its_graphs_stream(monkeypat
     assert len(set(islice(tsenum.search_all("time_ordered", 5, 1), 30))) == 30
 
 
+def test_a_hopeless_total_is_refused_with_no_listing(monkeypatch):
+    monkeypatch.delattr(listing.Question, "candidates")
+    with pytest.raises(tsenum.InputError, match="--time-limit"):
+        tsenum.search_count("ts_dmag", 5, 2)
+
+
+def test_too_many_graphs_to_filter_are_refused_before_any_is_tried(monkeypatch):
+    monkeypatch.setattr(listing, "_FEW_GRAPHS", 1)
+    monkeypatch.setattr("tsenum.spaces.size.MOST_PLAIN_CHECKS", 200)
+    seen = []
+    with pytest.raises(tsenum.InputError, match="over 200 graphs"):
+        tsenum.search_count(["ts_dmag", seen.append], 2, 1)
+    with pytest.raises(tsenum.InputError, match="over 200 graphs"):
+        tsenum.check_rules(seen.append, 2, 1)
+    assert not seen
+    assert tsenum.search_count(["ts_dmag", lambda graph: True], 2, 1, time_limit=600) == 254
+
+
 def test_nothing_found_lists_the_sizes():
     assert tsenum.search("ts_dmag and not necessary").exhausted == UP_TO_SIX_VERTICES
     assert tsenum.search("image_larger", tau=0, max_vertices=3).exhausted == ((1, 0), (2, 0), (3, 0))

@@ -9,12 +9,9 @@ many of those, so each is added when a model breaks it.
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tsenum.encoding.equivalence import is_true
 from tsenum.encoding.formula import TRUE, Formula, Literal
 from tsenum.solvers import Model
-
-
-def is_true(literal: Literal, model: Model) -> bool:
-    return literal == TRUE if abs(literal) == TRUE else model[abs(literal) - 1] == literal
 
 
 class LeastModel:

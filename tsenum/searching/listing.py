@@ -7,7 +7,7 @@ through the whole space far faster than the solver gives graphs.
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError
@@ -18,6 +18,7 @@ from tsenum.searching.claims import Claim
 from tsenum.searching.orientations import class_key, heads_of, with_circles
 from tsenum.searching.questions import Progress, Question, Size, is_symmetric
 from tsenum.searching.subjects import Subject
+from tsenum.spaces.job import Job, checked_layout
 from tsenum.theory.knowledge import Knowledge
 from tsenum.theory.masks import mixed_of
 
@@ -29,6 +30,8 @@ _KERNEL_DIGITS = 11
 _MOST_PERMUTED = 4
 # A total for which the solver alone needs more than this, in graphs times vertices squared, is likely out of reach.
 _WORK_WITHOUT_KERNEL = 1_000_000
+# An estimate that passes a limit by such a factor spares the solver's listing. A refusal needs the surer one.
+_MARGIN_FOR_KERNEL, _MARGIN_FOR_REFUSAL = 4, 100
 _BETWEEN_REPORTS = 500
 
 
@@ -112,20 +115,15 @@ class Listing:
         candidates = self._compiled(by_orbit) if self._proposed is None else self._proposed
         for number, subject in enumerate(candidates, 1):
             question.deadline.check()
-            if number * question.size.vertices**2 > _WORK_WITHOUT_KERNEL and self._may_never_end:
-                raise InputError(
-                    f"at least {number:,} graphs to try, in a space too large to run through; "
-                    "narrow the claim or the size, or give a time limit (--time-limit) to go on"
-                )
             if self._progress and number % _BETWEEN_REPORTS == 0:
                 self._progress(f"n {question.size.n}, tau {question.size.tau}: {number:,} graphs tried")
             if question.accepts(subject):
                 yield subject
 
     @property
-    def _may_never_end(self) -> bool:
-        """Whether nothing is given before the end, and only the solver can get there."""
-        return self._needs_the_end and isinstance(self._proposed, Iterator) and not self._whole.deadline.seconds
+    def _must_be_in_reach(self) -> bool:
+        """Whether nothing is given before the end, and no time limit would stop the wait."""
+        return self._needs_the_end and not self._whole.deadline.seconds
 
     @property
     def _kernel_relabels(self) -> bool:
@@ -134,28 +132,51 @@ class Listing:
     @cached_property
     def _proposed(self) -> Iterable[Subject] | None:
         """The solver's candidates, unless there are so many that the kernel is quicker."""
-        from tsenum.spaces.job import Job, checked_layout
         from tsenum.spaces.size import digits, fits_kernel
 
-        job = Job(checked_layout(*self._question.size, self._knowledge), self._knowledge)
+        job = self._job(by_orbit=False)
         if not fits_kernel(job) or digits(job) > _KERNEL_DIGITS:
-            return self._question.candidates()
-        most = _FEW_GRAPHS + int(10 ** digits(job) / _SPACE_FOR_ONE_MORE)
-        first = list(islice(self._question.candidates(), most))
-        return first if len(first) < most else None
+            return self._within_reach() if self._must_be_in_reach else self._question.candidates()
+        return self._if_few(_FEW_GRAPHS + int(10 ** digits(job) / _SPACE_FOR_ONE_MORE), margin=_MARGIN_FOR_KERNEL)
+
+    def _within_reach(self) -> list[Subject]:
+        most = _WORK_WITHOUT_KERNEL // self._question.size.vertices**2
+        if (found := self._if_few(most, margin=_MARGIN_FOR_REFUSAL)) is None:
+            raise _out_of_reach(f"it seems that over {most:,} graphs would have to come from the solver")
+        return found
+
+    def _if_few(self, most: int, *, margin: int) -> list[Subject] | None:
+        """The solver's candidates, or None if there are `most` or more, or `margin` times that by an estimate."""
+        if self._question.seems_to_have(margin * most):
+            return None
+        found = list(islice(self._question.candidates(), most))
+        return found if len(found) < most else None
+
+    def _job(self, *, by_orbit: bool) -> Job:
+        layout = checked_layout(*self._whole.size, self._knowledge)
+        return Job(layout, self._knowledge, unlabelled=by_orbit, condition=self._whole.condition)
 
     def _compiled(self, by_orbit: bool) -> Iterator[Subject]:
-        from tsenum.spaces.selection import matching
+        from tsenum.spaces.listing import batches
+        from tsenum.spaces.records import Batch
+        from tsenum.spaces.size import MOST_PLAIN_CHECKS
 
-        question = self._whole
-        arguments = *question.size, self._knowledge, question.condition
-        for graph in matching(*arguments, unlabelled=by_orbit, deadline=question.deadline):
-            yield Subject(mixed_of(graph), graph.series, question.deadline)
+        deadline, most = self._whole.deadline, int(MOST_PLAIN_CHECKS) if self._must_be_in_reach else None
+        found: Iterable[Batch] = batches(self._job(by_orbit=by_orbit), deadline.branch(), limit=most)
+        # Packed graphs come far faster than they can be tried, so all are fetched before any is.
+        if most and sum(map(len, found := list(found))) == most:
+            raise _out_of_reach(f"over {most:,} graphs would have to be tried one by one")
+        for graph in chain.from_iterable(found):
+            yield Subject(mixed_of(graph), graph.series, deadline)
 
     def _orbit_size(self, graph: WindowGraph) -> int:
         free = [name for name in graph.series if name not in self._named]
         renamings = (dict(zip(free, names, strict=True)) for names in permutations(free))
         return len({_renamed(graph, renaming) for renaming in renamings})
+
+
+def _out_of_reach(cause: str) -> InputError:
+    return InputError(f"too many to finish: {cause}; ask about fewer, or give a time limit (--time-limit) to go on")
 
 
 def _renamed(graph: WindowGraph, renaming: dict[str, str]) -> frozenset[tuple[object, ...]]:

@@ -9,11 +9,12 @@ from functools import cached_property, partial
 
 from tsenum.encoding.atoms import Layout
 from tsenum.encoding.constraints import pairs
+from tsenum.encoding.equivalence import is_true
 from tsenum.encoding.formula import FALSE, TRUE, Formula, Literal
 from tsenum.encoding.relations import Relations
 from tsenum.graphs.patterns import Pattern
 from tsenum.searching.claims import Fact
-from tsenum.searching.least_model import LeastModel, is_true
+from tsenum.searching.least_model import LeastModel
 from tsenum.searching.subjects import Subject
 from tsenum.solvers import Model
 from tsenum.theory.masks import Mixed

@@ -1,5 +1,6 @@
 """A claim with the sizes to try it at, and the solver's search for its graphs at one size."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
@@ -125,15 +126,40 @@ class Question:
 
     def candidates(self, assumptions: Sequence[Literal] = ()) -> Iterator[Subject]:
         """The graphs that meet the constraints and that no earlier call has given, each checked with no solver."""
-        encoding = self._encoding
+        while found := self._solve(assumptions):
+            subject, literals = found
+            self._encoding.formula.add(*(-literal for literal in literals))
+            if not (subject.is_dmag and subject.may_hold(self.claim)):
+                raise DisagreementError(f"the solver proposed {subject.graph}, which fails the plain check")
+            yield subject
+
+    def seems_to_have(self, many: float) -> bool:
+        """Whether Knuth's estimate of the number of candidates reaches `many`.
+
+        It walks down the tree of choices at random, and doubles wherever both ways are open. Its mean is the true
+        number, so it is k times too high at most once in k times.
+        """
+        # Each step first tries the least change from no edge, since a dense graph breaks many of the lazy rules.
+        if not (found := self._solve(self._encoding.layout.literals(0)) or self._solve([])):
+            return False
+        rng, literals, estimate = random.Random(0), found[1], 1
+        for depth in range(len(literals)):
+            turn = [*literals[:depth], -literals[depth]]
+            if other := self._solve(turn + literals[depth + 1 :]) or self._solve(turn):
+                literals, estimate = rng.choice([literals, other[1]]), 2 * estimate
+            if estimate >= many:
+                return True
+        return False
+
+    def _solve(self, assumptions: Sequence[Literal]) -> tuple[Subject, list[Literal]] | None:
+        """A graph that meets the constraints, and the literal of each atom in it."""
+        layout = self._encoding.layout
         while (model := self._solver.solve(assumptions)) is not None:
-            code = encoding.layout.code_of_model(model)
-            subject = Subject(encoding.layout.graph(code), self.series, self.deadline)
-            if not encoding.tighten(model, subject):
-                encoding.formula.add(*(-literal for literal in encoding.layout.literals(code)))
-                if not (subject.is_dmag and subject.may_hold(self.claim)):
-                    raise DisagreementError(f"the solver proposed {subject.graph}, which fails the plain check")
-                yield subject
+            code = layout.code_of_model(model)
+            subject = Subject(layout.graph(code), self.series, self.deadline)
+            if not self._encoding.tighten(model, subject):
+                return subject, layout.literals(code)
+        return None
 
     def _without_variables(self, claim: Claim) -> Claim:
         instances = []
