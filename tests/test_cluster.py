@@ -27,6 +27,10 @@ def test_a_cluster_agrees_with_one_process(cluster, tmp_path):
     assert list(tsenum.enumerate(2, 1, classes=True, scheduler=address)) == list(tsenum.enumerate(2, 1, classes=True))
 
 
+def test_a_limit_reaches_the_workers(cluster):
+    assert len(set(tsenum.enumerate(4, 2, limit=5000, scheduler=cluster.scheduler_address, jobs=2))) == 5000
+
+
 def test_a_killed_worker_loses_nothing(cluster):
     with Client(cluster) as client:
         victims = list(client.run(os.getpid).values())[:1]

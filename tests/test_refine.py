@@ -6,7 +6,7 @@ from itertools import combinations
 
 import brute_force as bf
 import pytest
-from reference import FIGURE_8A, FIGURE_8D, plain, random_ts_dag, value, window
+from reference import FIGURE_8A, FIGURE_8D, FIGURE_11, plain, random_ts_dag, value, window
 from test_explain import assert_minimal_contradiction, has_tail, ways_to_orient
 
 import tsenum
@@ -184,3 +184,14 @@ def test_a_repair_that_is_cut_off_after_its_proof_is_still_named(monkeypatch):
     monkeypatch.setattr("tsenum.classes.repair._Mending.result", cut_off)
     with pytest.raises(tsenum.TimeLimitError, match=r"too late. The best repair so far is proved minimal, .*: \w"):
         tsenum.refine(FIGURE_8D, repair=True)
+
+
+def test_a_gain_that_needs_a_missing_edge_says_so(run):
+    learned = str(tsenum.dpag(FIGURE_11, knowledge="repeating-ancestry"))
+    assert [gain.needs_missing_edge for gain in tsenum.refine(tsenum.parse(learned)).gains] == [True]
+    assert "only if the sample was large enough" in run("refine", "-", stdin=learned).stdout
+
+
+def test_an_array_is_pointed_to_load():
+    with pytest.raises(tsenum.InputError, match=r"tsenum\.load"):
+        tsenum.refine([[["-->"]]])

@@ -105,7 +105,34 @@ def test_a_full_disk_is_one_message_and_the_run_continues(tmp_path):
     assert np.array_equal(codes(tsenum.show_batches(tmp_path)), codes(tsenum.enumerate_batches(3, 1)))
 
 
-@pytest.mark.parametrize("options", [["-n", "2", "--tau", "6"], ["-n", "3", "--tau", "1", "--engine", "sat"]])
+def test_cp_sat_leaves_ctrl_c_to_python():
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        tsenum.count(1, 1, engine="cp-sat")
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def test_numpy_integers_are_stored_as_numbers(tmp_path):
+    two = np.int64(2)
+    assert tsenum.store(two, two - 1, tmp_path, max_degree=two, limit=two).graphs == 2
+
+
+def test_an_endless_run_does_not_continue_unasked(run, tmp_path):
+    assert run("count", "-n", 3, "--tau", 2, "--engine", "sat", "--time-limit", 2, "--out", tmp_path).exit_code == 3
+    assert "too large" in run("count", "-n", 3, "--tau", 2, "--engine", "sat", "--out", tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-n", "2", "--tau", "6"],
+        ["-n", "3", "--tau", "1", "--engine", "sat"],
+        ["-n", "2", "--tau", "2", "--engine", "cp-sat"],
+    ],
+)
 def test_ctrl_c_ends_a_run(tmp_path, options):
     command = [*TSENUM, "count", *options, "--out", str(tmp_path)]
     with subprocess.Popen(

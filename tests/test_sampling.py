@@ -71,6 +71,11 @@ def test_sample_states_its_distribution(run):
     assert result.stdout.count("\n") == 2
 
 
+def test_required_causes_are_built_into_a_random_process():
+    graphs = list(tsenum.sample(10, 3, 2, require="?a[t-1] --> ?a[t]", seed=0))
+    assert [graph.edge("X7[t-1]", "X7[t]").arrow for graph in graphs] == ["-->", "-->"]
+
+
 def test_an_empty_space_cannot_be_sampled(run):
     result = run("sample", "-n", 2, "--tau", 1, "--count", 1, "--require", "X1[t] --> X1[t-1]")
     assert (result.exit_code, result.stdout) == (2, "")

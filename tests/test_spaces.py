@@ -12,8 +12,9 @@ import reference
 from reference import plain
 
 import tsenum
+from tsenum.deadline import Deadline
 from tsenum.encoding import constraints
-from tsenum.spaces import grouping, size, streams
+from tsenum.spaces import cubes, grouping, size, streams
 from tsenum.spaces.job import Job
 from tsenum.spaces.selection import count_matching, matching
 from tsenum.spaces.symmetry import Symmetry
@@ -166,9 +167,39 @@ def test_a_batch_names_its_bits():
 
 
 def test_classes_survive_hash_collisions_and_splitting(monkeypatch):
+    expected = sorted(map(str, tsenum.enumerate(2, 2, classes=True)))
     monkeypatch.setattr(grouping, "hashes", lambda rows: rows[:, 0] & np.uint64(3))
-    monkeypatch.setattr(grouping, "_MOST_PATTERNS", 100)
-    assert tsenum.count(2, 2, classes=True) == reference.CLASS_COUNTS[2, 2]
+    monkeypatch.setattr(grouping, "_MOST_BYTES", 4000)
+    monkeypatch.setattr(grouping, "_BYTES_A_STEP", 2000)
+    assert sorted(map(str, tsenum.enumerate(2, 2, classes=True))) == expected
+
+
+def test_classes_with_codes_longer_than_a_word():
+    graphs = tsenum.enumerate(5, 1, max_degree=1, unlabelled=True)
+    orbits = {bf.orbit(plain(tsenum.dpag(graph, max_degree=1))) for graph in graphs}
+    found = [bf.orbit(plain(graph)) for graph in tsenum.enumerate(5, 1, max_degree=1, classes=True, unlabelled=True)]
+    assert (len(found), set(found)) == (len(orbits), orbits)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"unlabelled": True}, {"require": "?a[t-1] *-* ?a[t]"}, {"space": "necessary"}]
+)
+@pytest.mark.parametrize("at", [(3, 1), (2, 3)])
+def test_cubes_in_parts_give_the_same_graphs(at, options, monkeypatch):
+    def codes():
+        return np.sort(np.concatenate([batch.codes[:, 0] for batch in tsenum.enumerate_batches(*at, **options)]))
+
+    expected = codes()
+    monkeypatch.setattr(cubes, "_GRAPHS_A_PART", 300)
+    monkeypatch.setattr(size, "narrowed_digits", lambda job: 6)
+    assert any(fixed for _, fixed, _ in cubes.plan_for(Job.of(*at, **options), Deadline()).cubes)
+    assert np.array_equal(codes(), expected)
+    assert tsenum.count(*at, **options) == len(expected)
+
+
+@pytest.mark.parametrize(("at", "degree", "digits"), [((12, 0), 1, 7.4), ((7, 0), 4, 10.3), ((5, 1), 2, 7.3)])
+def test_a_narrowed_size_is_roughly_right(at, degree, digits):
+    assert abs(size.narrowed_digits(Job.of(*at, max_degree=degree)) - digits) < 1.5
 
 
 def test_class_records_give_the_dpags_of_the_backbone_method():

@@ -1,10 +1,17 @@
 """A time limit that long computations poll."""
 
 import math
+from collections.abc import Callable
 from copy import copy
+from threading import Thread
 from time import monotonic
+from typing import TypeVar
 
 from tsenum.errors import InputError, TimeLimitError
+
+Result = TypeVar("Result")
+BACKGROUND = "tsenum background"
+_POLL_SECONDS = 0.05
 
 
 class Deadline:
@@ -31,3 +38,26 @@ class Deadline:
     def check(self) -> None:
         if self.remaining <= 0:
             raise TimeLimitError(f"the time limit of {self.seconds or 0:g} s came before the answer was complete")
+
+    def wait_for(self, work: Callable[[], Result]) -> Result:
+        """Do work that cannot poll, or that Ctrl-C would break, in a thread of its own.
+
+        If the deadline or Ctrl-C comes first, this raises at once and the work is left to end by itself.
+        """
+        results: list[Result] = []
+        errors: list[BaseException] = []
+
+        def run() -> None:
+            try:
+                results.append(work())
+            except BaseException as error:
+                errors.append(error)
+
+        thread = Thread(target=run, daemon=True, name=BACKGROUND)
+        thread.start()
+        while not results and not errors:
+            self.check()
+            thread.join(_POLL_SECONDS)
+        if errors:
+            raise errors[0]
+        return results[0]

@@ -12,6 +12,7 @@ from tsenum.deadline import Deadline
 from tsenum.errors import InputError
 from tsenum.graphs import Edge, Graph, TsDag, WindowGraph
 from tsenum.theory.knowledge import Knowledge, Space
+from tsenum.theory.limiting import limiting_dmag
 from tsenum.theory.marginalization import stationarify
 
 
@@ -87,14 +88,12 @@ def limiting_dpag(
     That is the first window whose latest steps have the limiting skeleton, or the longer `window`. No bound is
     known on the window that orients the last circle.
     """
-    from tsenum.theory.limiting import limiting_dmag
-
     if not isinstance(dag, TsDag):
         raise InputError("a limit needs the whole process, a ts-DAG: graph text with no 'tau:' line")
     tau = required_tau(tau)
     known, deadline = Knowledge(knowledge, require, forbid, max_degree), Deadline(time_limit)
     lists_once = stationary and stays_stationary(known.space)
-    shortest = limiting_dmag(dag, tau, every=every).window
+    shortest = deadline.wait_for(lambda: limiting_dmag(dag, tau, every=every)).window
     if window is not None and window < shortest:
         raise InputError(f"a window of {window} is too short: the limiting skeleton first appears at {shortest}")
     window = shortest if window is None else window

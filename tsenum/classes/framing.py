@@ -65,7 +65,7 @@ def required_tau(tau: int | None) -> int:
 def _marginalized(dag: TsDag, tau: int, every: int, ops: Algebra, *, stationary: bool) -> Mixed:
     """`marginalize` as masks: a large window has millions of edges, which need no names here."""
     n = len(dag.series)
-    dmag = dmag_of(observed_part(as_ts_dag(dag), tau, every), ops, rows=n if stationary else None)
+    dmag = dmag_of(observed_part(as_ts_dag(dag), tau, every, ops), ops, rows=n if stationary else None)
     return repeated(Links(dmag.parents[:n], dmag.siblings[:n]), tau + 1) if stationary else dmag
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tsenum.deadline import Deadline
-from tsenum.theory.algebra import ONE_GRAPH, Algebra, Mask
+from tsenum.theory.algebra import ONE_GRAPH, Algebra, Mask, Table
 
 
 class _Polling(Algebra):
@@ -13,6 +13,10 @@ class _Polling(Algebra):
     def gather(self, mask: Mask, table: Sequence[Mask] | Mapping[int, Mask]) -> Mask:
         self._deadline.check()
         return super().gather(mask, table)
+
+    def mirror(self, table: Sequence[Mask], steps: int) -> Table:
+        self._deadline.check()
+        return super().mirror(table, steps)
 
     def unsure(self, positions: int, mask: Mask) -> Sequence[int]:
         self._deadline.check()

@@ -27,6 +27,11 @@ class Gain:
     mark: Mark
     reason: Reason | None
 
+    @property
+    def needs_missing_edge(self) -> bool:
+        """Whether the reason holds two vertices to be non-adjacent, which a finite sample most often gets wrong."""
+        return self.reason is not None and any(premise.kind == "missing-edge" for premise in self.reason.premises)
+
     def __str__(self) -> str:
         why = self.reason or "every smallest repair has it"
         return f"{self.edge} gains the {self.mark.name.lower()} at {self.at}: {why}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from tsenum.errors import InputError
-from tsenum.graphs import Edge, Mark, Vertex, WindowGraph
+from tsenum.graphs import Edge, Graph, Mark, Vertex, WindowGraph
 from tsenum.theory.algebra import ONE_GRAPH, Mask, Table, first_bits, members
 from tsenum.theory.equivalence import Triples, triples_with_order
 from tsenum.theory.masks import Mixed, Numbering, numbering, symmetric
@@ -152,6 +152,8 @@ def tails_of(graph: Mixed) -> Table:
 
 def require_window(graph: object) -> WindowGraph:
     """The graph itself, if it is the graph of a window; else an error that says why."""
+    if not isinstance(graph, Graph):
+        raise InputError(f"a graph is needed, not {type(graph).__name__}; `tsenum.load` makes one of an array or text")
     if not isinstance(graph, WindowGraph):
         raise InputError("this is a ts-DAG, and a graph on a window is needed: graph text with a line such as 'tau: 1'")
     if graph.limiting:

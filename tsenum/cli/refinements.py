@@ -44,6 +44,8 @@ def _comments(refinement: Refinement) -> Iterator[str]:
         yield from (f"  {part}" for part in _conflict(refinement))
         yield from _repair_lines(refinement.repairs)
     yield from map(str, refinement.gains)
+    if any(gain.needs_missing_edge for gain in refinement.gains):
+        yield "A mark that rests on 'not adjacent' holds only if the sample was large enough to show that edge."
     if not refinement.gains:
         yield "No mark is gained."
 
@@ -74,6 +76,7 @@ def _fields(refinement: Refinement) -> dict[str, Any]:
                 "at": str(gain.at),
                 "mark": gain.mark.name.lower(),
                 "reason": gain.reason.parts() if gain.reason else [],
+                "needs_missing_edge": gain.needs_missing_edge,
             }
             for gain in refinement.gains
         ],

@@ -6,6 +6,7 @@ from ortools.sat.python import cp_model
 
 from tsenum.deadline import Deadline
 from tsenum.encoding.formula import FALSE, TRUE, Formula, Literal
+from tsenum.errors import DisagreementError
 
 
 class CpSatSolver:
@@ -36,17 +37,17 @@ class CpSatSolver:
         if costly:
             model.minimize(cp_model.LinearExpr.sum(self._literals(costly)))
         solver = self._solver(optimizing=bool(costly))
-        status = solver.solve(model)
+        try:
+            status = self._deadline.wait_for(lambda: solver.solve(model))
+        except BaseException:
+            solver.stop_search()
+            raise
         if status == cp_model.INFEASIBLE:
             indices = solver.sufficient_assumptions_for_infeasibility()
             self._core = [index + 1 if index >= 0 else index for index in indices]
             return None
         if status != cp_model.OPTIMAL:
-            # CP-SAT catches Ctrl-C itself and just returns. It also stops a little before its time is up.
-            if self._deadline.remaining < 0.5:
-                self._deadline.expire()
-                self._deadline.check()
-            raise KeyboardInterrupt
+            raise DisagreementError(f"CP-SAT ended with the status {solver.status_name(status)}")
         return [k if value else -k for k, value in enumerate(solver.response_proto.solution, 1)]
 
     def core(self) -> list[Literal]:
@@ -72,7 +73,8 @@ class CpSatSolver:
         solver.parameters.cp_model_probing_level = 0
         solver.parameters.symmetry_level = 0
         solver.parameters.optimize_with_core = optimizing
-        solver.parameters.max_time_in_seconds = max(self._deadline.remaining, 0.0)
+        # Its own handler would replace Python's for good.
+        solver.parameters.catch_sigint_signal = False
         return solver
 
     def _literals(self, literals: Sequence[Literal]) -> list[cp_model.LiteralT]:

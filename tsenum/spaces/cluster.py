@@ -1,12 +1,15 @@
 """The same cubes on a Dask cluster. Dask runs a cube again if its worker dies."""
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
-from typing import Any
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from importlib.metadata import version
+from time import monotonic
+from typing import Any, NamedTuple
 
 from tsenum.deadline import Deadline
-from tsenum.errors import InputError
+from tsenum.errors import InputError, TimeLimitError
 from tsenum.spaces.cubes import Cube, Plan
 from tsenum.spaces.job import Job
 from tsenum.spaces.rows import Rows
@@ -14,16 +17,27 @@ from tsenum.spaces.worker import LocalEngine
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2
-_NO_DEADLINE = Deadline()
+_MOST_BYTES = 400_000_000
+_own_version = cache(partial(version, "tsenum"))
+
+
+class _Order(NamedTuple):
+    """What every task of a run is told."""
+
+    version: str
+    job: Job
+    plan: Plan
+    limit: int | None
+    ended: str
 
 
 class ClusterEngine:
     """Each call blocks one local thread while a worker does the cube. Only this process writes files."""
 
-    def __init__(self, client: Any, job: Job, plan: Plan) -> None:
-        self._client, self._job = client, job
+    def __init__(self, client: Any, job: Job, plan: Plan, limit: int | None, ended: Any) -> None:
+        self._client = client
         # A worker is told its cube with each task, so the list of all cubes need not travel.
-        self._plan = Plan(plan.decided, (), plan.movable, plan.always, plan.never)
+        self._order = _Order(_own_version(), job, replace(plan, cubes=()), limit, ended.name)
 
     @property
     def jobs(self) -> int:
@@ -40,12 +54,9 @@ class ClusterEngine:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
-        future = self._client.submit(task, self._job, self._plan, cube, pure=False)
+        future = self._client.submit(task, self._order, cube, pure=False)
         try:
-            while True:
-                deadline.check()
-                with suppress(TimeoutError):
-                    return future.result(_POLL_SECONDS)
+            return deadline.wait_for(future.result)
         except KilledWorker:
             raise InputError("one cube killed several workers in turn; do they have enough memory?") from None
         except FutureCancelledError:
@@ -53,9 +64,9 @@ class ClusterEngine:
 
 
 @contextmanager
-def cluster_engine(address: str, job: Job, plan: Plan) -> Generator[ClusterEngine, None, None]:
+def cluster_engine(address: str, job: Job, plan: Plan, limit: int | None) -> Generator[ClusterEngine, None, None]:
     try:
-        from distributed import Client
+        from distributed import Client, Event
     except ImportError:
         raise InputError(
             "--scheduler needs Dask: install tsenum with its extra, as in pip install '.[cluster]'"
@@ -65,15 +76,50 @@ def cluster_engine(address: str, job: Job, plan: Plan) -> Generator[ClusterEngin
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at '{address}': {error}") from None
     with client:
-        yield ClusterEngine(client, job, plan)
+        ended = Event(client=client)
+        try:
+            yield ClusterEngine(client, job, plan, limit, ended)
+        finally:
+            # Dask cannot stop a task that has started, so the tasks look at this.
+            if client.status == "running":
+                ended.set()
 
 
-_engine = lru_cache(maxsize=2)(LocalEngine)
+class _UntilEnded(Deadline):
+    def __init__(self, event_name: str) -> None:
+        from distributed import Event
+
+        super().__init__()
+        self._ended, self._next_look = Event(event_name), monotonic() + _POLL_SECONDS
+
+    def check(self) -> None:
+        if monotonic() > self._next_look:
+            self._next_look = monotonic() + _POLL_SECONDS
+            if self._ended.is_set():
+                raise TimeLimitError("the run has ended")
 
 
-def _count(job: Job, plan: Plan, cube: Cube) -> int:
-    return _engine(job, plan).count(cube, _NO_DEADLINE)
+_engines = lru_cache(maxsize=2)(LocalEngine)
 
 
-def _codes(job: Job, plan: Plan, cube: Cube) -> list[Rows]:
-    return list(_engine(job, plan).codes(cube, _NO_DEADLINE))
+def _engine(order: _Order) -> LocalEngine:
+    if (own := _own_version()) != order.version:
+        raise InputError(f"a Dask worker has tsenum {own}, and this is {order.version}")
+    return _engines(order.job, order.plan)
+
+
+def _count(order: _Order, cube: Cube) -> int:
+    return _engine(order).count(cube, _UntilEnded(order.ended))
+
+
+def _codes(order: _Order, cube: Cube) -> list[Rows]:
+    found, graphs, size = [], 0, 0
+    for rows in _engine(order).codes(cube, _UntilEnded(order.ended)):
+        # A batch may be a view of a much larger buffer.
+        found.append(rows.copy())
+        graphs, size = graphs + len(rows), size + rows.nbytes
+        if order.limit is not None and graphs >= order.limit:
+            break
+        if size > _MOST_BYTES:
+            raise InputError("a cube of this space has too many graphs to send through Dask; use --shard instead")
+    return found

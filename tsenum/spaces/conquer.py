@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -34,11 +34,12 @@ class KernelEngine:
         # Pruning a node costs as much as checking ten graphs. It pays sooner where most completions fail.
         self._leaf = 7 if job.layout.stationary and job.knowledge.max_degree is None and not job.classes else 4
         self._prune = Machine(partial(pruned, job), self._node_words, self._node_words)
-        self._check = Machine(lambda code, ops: job.accepts(code, ops) & 1, self._words)
+        self._check = Machine(job.verdict, self._words)
         self._symmetry = Symmetry(job.layout.n, plan.movable, job.layout.atoms, compiled=True)
         self._extensions = self._worthwhile_extensions()
+        self._orbits = lru_cache(maxsize=4)(self._split_by_orbit)
         self._no_room = np.empty((0, self._words), np.uint64)
-        # numba loads or compiles on the first call. Here that is in the caller's thread, where Ctrl-C reaches it.
+        # numba loads or compiles on the first call, which no cube should have to wait for.
         no_nodes = self._prune(np.empty((0, self._node_words), np.uint64))
         self._check.sift(no_nodes, 0, self._no_room)
         branch(no_nodes, 0, 0, 0, no_nodes)
@@ -84,22 +85,25 @@ class KernelEngine:
 
         The sparse cubes are both the largest and the most symmetric, so such a cube is split once more.
         """
-        chosen, needed = (0, cube.present) if self._job.classes else (cube.present, 0)
-        absent = cube.decided & ~cube.present | self._plan.never
-        stabilizer = [] if self._job.classes else self._symmetry.orbit(cube.present).stabilizer
-        extensions = self._extensions if stabilizer else self._extensions[:1]
-        open_atoms = first_bits(len(self._job.layout.atoms)) & ~chosen & ~absent
-        present, always, excluded, undecided, pairs = to_rows(
-            [chosen, self._plan.always, absent, open_atoms & ~self._plan.always, needed], self._words
-        )
-        block = np.bitwise_or.reduce(extensions)
-        groups = self._symmetry.orbits(extensions, stabilizer) if stabilizer else [(extensions, Orbit([0], []))]
+        true, needed = (0, cube.present) if self._job.classes else (cube.present, 0)
+        true |= self._plan.always | cube.chosen
+        false = cube.decided & ~cube.present | self._plan.never | cube.fixed & ~cube.chosen
+        open_atoms = first_bits(len(self._job.layout.atoms)) & ~true & ~false
+        present, absent, undecided, pairs = to_rows([true, false, open_atoms, needed], self._words)
+        block, groups = self._orbits(cube.present)
         for choices, orbit in groups:
-            codes = choices | present | always & ~block
-            codes = codes[~(codes & excluded | always & ~codes).any(axis=1)]
+            codes = choices | present & ~block
+            codes = codes[~(codes & absent | present & ~codes).any(axis=1)]
             parts = [codes, undecided & ~block, pairs][: self._node_words // self._words]
             roots = np.hstack([np.broadcast_to(part, codes.shape) for part in parts])
             yield roots, Orbit([0], orbit.stabilizer) if self._job.unlabelled else Orbit(orbit.labellings, [])
+
+    def _split_by_orbit(self, present: int) -> tuple[Rows, list[tuple[Rows, Orbit]]]:
+        """The atoms that a cube is split on, and one way to decide them for each orbit under its own symmetries."""
+        stabilizer = [] if self._job.classes else self._symmetry.orbit(present).stabilizer
+        if not stabilizer:
+            return self._extensions[0], [(self._extensions[:1], Orbit([0], []))]
+        return np.bitwise_or.reduce(self._extensions), list(self._symmetry.orbits(self._extensions, stabilizer))
 
     def _worthwhile_extensions(self) -> Rows:
         """Each way to decide the next block of atoms; only the empty one if finding orbits would not pay."""
@@ -107,7 +111,7 @@ class KernelEngine:
         block = [] if self._job.classes else next_block(self._job, self._plan.decided)
         ways = math.prod(map(len, block))
         most = _MOST_NARROWED_ROOTS if self._job.knowledge.is_narrowed else _MOST_ROOTS
-        if ways <= most and 1000 * ways * len(self._symmetry) ** 2 < 10 ** size.digits(self._job):
+        if ways <= most and 1000 * ways * len(self._symmetry) ** 2 < 10 ** size.narrowed_digits(self._job):
             for options in block:
                 extensions = (to_rows(options, self._words)[:, None] | extensions).reshape(-1, self._words)
         return extensions

@@ -25,6 +25,7 @@ from tsenum.theory.algebra import members
 
 # A further step of splitting is taken only if it has at most so many candidates.
 _MOST_CANDIDATES = 40_000
+_GRAPHS_A_PART, _MOST_PARTS = 1e7, 10_000
 
 
 class Cube(NamedTuple):
@@ -32,24 +33,29 @@ class Cube(NamedTuple):
 
     The present ones are true. But Markov classes must not cross cubes, so for them a cube fixes adjacencies:
     `present` has all atoms of some pairs, and one atom of each such pair is true.
+
+    The kernel's largest cubes come in parts. In a part, the graphs that it searches, before it relabels them, have
+    exactly the `chosen` ones of the `fixed` atoms.
     """
 
     decided: int
     present: int
+    fixed: int = 0
+    chosen: int = 0
 
 
 @dataclass(frozen=True)
 class Plan:
     decided: int
-    #: What is present in each cube. Each stands for its images under permutations of the `movable` series.
-    cubes: tuple[int, ...]
+    #: The other fields of each cube. Each stands for its images under permutations of the `movable` series.
+    cubes: tuple[tuple[int, ...], ...]
     movable: tuple[int, ...]
     #: The atoms that the patterns make true in every graph, and in none.
     always: int = 0
     never: int = 0
 
     def cube(self, index: int) -> Cube:
-        return Cube(self.decided, self.cubes[index])
+        return Cube(self.decided, *self.cubes[index])
 
 
 def assumptions(job: Job, formula: Formula, cube: Cube) -> list[Literal]:
@@ -85,7 +91,7 @@ def plan_for(job: Job, deadline: Deadline) -> Plan:
         decided |= reduce(or_, (option for options in choices for option in options), 0)
         extensions = [sum(chosen) for chosen in product(*choices)]
         candidates: set[int] = set()
-        batch = max(1, _MOST_CANDIDATES // len(extensions))
+        batch = max(1, _MOST_CANDIDATES * 100 // (len(extensions) * max(100, len(symmetry))))
         for start in range(0, len(cubes), batch):
             deadline.check()
             extended = (cube | extension for cube in cubes[start : start + batch] for extension in extensions)
@@ -96,7 +102,40 @@ def plan_for(job: Job, deadline: Deadline) -> Plan:
             for present in sorted(candidates, key=lambda present: (present.bit_count(), present))
             if solver.solve(assumptions(job, encoding.formula, Cube(decided, present))) is not None
         ]
-    return Plan(decided, tuple(cubes), movable, always, never)
+    whole = [Cube(decided, present) for present in cubes]
+    parts = _parts(job, whole, movable, always | never) if size.uses_kernel(job) and not job.classes else whole
+    return Plan(decided, tuple(cube[1:] for cube in parts), movable, always, never)
+
+
+def effort(job: Job, cube: Cube) -> float:
+    """A guess at a cube's relative time. Each adjacency adds choices, and each directed link removes some."""
+    if job.classes:
+        return 1.4 ** len(job.slots_within(cube.present))
+    links = math.prod(_odds(job, position) for position in members(cube.present | cube.chosen))
+    return links / math.prod(1 + _odds(job, position) for position in members(cube.fixed))
+
+
+def _odds(job: Job, position: int) -> float:
+    """Graphs with a directed atom for each without, as measured. A short link makes the most ancestors."""
+    source, target, _ = job.layout.atoms[position]
+    lag = abs(source // job.layout.n - target // job.layout.n)
+    return 0.15 + 0.6 * lag / job.layout.tau if job.layout.tau else 0.4
+
+
+def _parts(job: Job, cubes: list[Cube], movable: tuple[int, ...], settled: int) -> Iterator[Cube]:
+    """Split the largest cubes, so that each is soon finished, recorded, and small enough to send."""
+    graphs = 10 ** size.narrowed_digits(job) / math.factorial(len(movable))
+    largest = sum(effort(job, cube) for cube in cubes) * max(_GRAPHS_A_PART / graphs, 1 / _MOST_PARTS)
+    directed = sum(1 << position for position, atom in enumerate(job.layout.atoms) if atom.is_directed)
+    pending = cubes[::-1]
+    while pending:
+        cube = pending.pop()
+        undecided = directed & ~(cube.decided | cube.fixed | settled)
+        if not undecided or effort(job, cube) <= largest:
+            yield cube
+            continue
+        atom = 1 << undecided.bit_length() - 1
+        pending += [cube._replace(fixed=cube.fixed | atom, chosen=cube.chosen | value) for value in (atom, 0)]
 
 
 def next_block(job: Job, decided: int) -> list[list[int]]:

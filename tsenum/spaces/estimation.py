@@ -21,7 +21,6 @@ from tsenum.spaces import size
 from tsenum.spaces.cubes import Cube, Plan
 from tsenum.spaces.job import Job
 from tsenum.spaces.rows import Rows, evaluator, to_masks, to_rows, words_for
-from tsenum.spaces.symmetry import MAX_PERMUTED
 
 DEFAULT_SAMPLES = 1 << 23
 _BATCH = 1 << 15
@@ -93,7 +92,7 @@ class _Sampler:
         self._bidirected = to_rows([sum(1 << k for k, atom in enumerate(atoms) if not atom.is_directed)], self.words)
         self._levels = np.full(len(self._directed), 3)
         self._prune = evaluator(partial(pruned, job), 2 * self.words, 2 * self.words, compiled=True)
-        self._check = evaluator(lambda code, ops: job.accepts(code, ops) & 1, self.words, 1, compiled=True)
+        self._check = evaluator(job.verdict, self.words, 1, compiled=True)
 
     def draw(self, count: int) -> tuple[Rows, NDArray[np.float64]]:
         """The accepted ones of so many samples, and their weights."""
@@ -147,4 +146,4 @@ def _seconds_a_graph(job: Job, sampler: _Sampler, deadline: Deadline) -> float:
         rates.append((time.thread_time() - before) / found)
         if time.thread_time() - start > 1:
             break
-    return float(np.median(rates or [0])) / math.factorial(min(len(job.free_series), MAX_PERMUTED - 2))
+    return float(np.median(rates or [0])) / size.symmetry_gain(job)

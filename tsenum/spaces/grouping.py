@@ -4,74 +4,101 @@ Equivalent graphs share their skeleton, so a class lies within one cube, and no 
 """
 
 import math
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tsenum.deadline import Deadline
+from tsenum.errors import InputError
 from tsenum.spaces.cubes import Cube
 from tsenum.spaces.job import Candidate, Job
 from tsenum.spaces.records import ancestries
 from tsenum.spaces.rows import Rows, evaluator, hashes, less, words_for
+from tsenum.spaces.size import digits, narrowed_digits
 from tsenum.theory.algebra import Algebra, Mask, first_bits
 from tsenum.theory.equivalence import triples_with_order
 from tsenum.theory.masks import Mixed
 
-_MOST_PATTERNS = 1 << 23
+_MOST_PATTERNS = 1 << 22
+_BYTES_A_STEP, _MOST_BYTES = 1 << 23, 1 << 26
+
+Starts = NDArray[np.intp]
+
+
+class Classes(NamedTuple):
+    """A row for each class. A single graph is a class of one."""
+
+    keys: Rows
+    #: The smallest code of a member, and the smallest relabelling of any.
+    member: Rows
+    least: Rows
+    #: The ancestries that some member has, and that all have.
+    some: Rows
+    every: Rows
+
+    def records(self) -> Rows:
+        """A record for each class that no relabelling makes smaller: with relabellings, one of each orbit."""
+        records: Rows = np.hstack([self.member, self.some ^ self.every])[~less(self.least, self.member)]
+        return records
+
+
+class _TooManyError(Exception):
+    pass
 
 
 class Grouping:
     def __init__(self, job: Job, *, compiled: bool) -> None:
         self._job, self._doubts = job, ancestries(job.layout)
         size, words = job.layout.size, words_for(len(job.layout.atoms))
-        key_bits = math.comb(size, 2) + size * math.comb(size - 1, 2)
-        self._keys = evaluator(self._key, words, words_for(key_bits), compiled=compiled)
+        key_words = words_for(size * math.comb(size, 2))
+        self._keys = evaluator(self._key, words, key_words, compiled=compiled)
         self._ancestries = evaluator(self._ancestry, words, words_for(len(self._doubts.atoms)), compiled=compiled)
+        self._row_bytes = 8 * (key_words + 4 * words)
+        self._most_patterns = _MOST_PATTERNS * 10 ** min(digits(job) - narrowed_digits(job), 99)
 
-    def parts(self, cube: Cube) -> Iterator[Cube]:
-        """The cube, split on further adjacencies until the graphs of each part fit in memory."""
+    def classes(
+        self, cube: Cube, codes_of: Callable[[Cube], Iterable[Rows]], least: Callable[[Rows], Rows], deadline: Deadline
+    ) -> Iterator[Classes]:
+        """The cube's classes. Where they are many, or are likely to be, it is split on further adjacencies."""
         undecided = self._job.slots_within(~cube.decided)
         patterns = math.prod(slot.bit_count() for slot in self._job.slots_within(cube.present))
-        if not undecided or patterns * math.prod(1 + slot.bit_count() for slot in undecided) <= _MOST_PATTERNS:
-            yield cube
-            return
+        if not undecided or patterns * math.prod(1 + slot.bit_count() for slot in undecided) <= self._most_patterns:
+            with suppress(_TooManyError):
+                if table := self._table(codes_of(cube), least, deadline):
+                    yield table
+                return
+        if not undecided:
+            raise InputError("one skeleton of this space has more classes than fit in memory; narrow the space")
         for present in (cube.present, cube.present | undecided[0]):
-            yield from self.parts(Cube(cube.decided | undecided[0], present))
+            yield from self.classes(Cube(cube.decided | undecided[0], present), codes_of, least, deadline)
 
-    def count(self, codes: Rows) -> int:
-        return len(_runs(self._keys(codes))[1])
-
-    def records(self, codes: Rows, least: Rows | None = None) -> Rows:
-        """A record for each class, with its smallest member.
-
-        Given the `least` relabelling of each code, only one class of each orbit: that of the smallest of all.
-        """
-        by_code = np.lexsort(codes.T)
-        order, starts = _runs(self._keys(codes[by_code]))
-        order = by_code[order]
-        codes = codes[order]
-        ancestry = self._ancestries(codes)
-        doubts = np.bitwise_or.reduceat(ancestry, starts) ^ np.bitwise_and.reduceat(ancestry, starts)
-        records = np.hstack([codes[starts], doubts])
-        if least is None:
-            return records
-        smallest_member = np.repeat(codes[starts], np.diff(starts, append=len(codes)), axis=0)
-        kept: Rows = records[~np.logical_or.reduceat(less(least[order], smallest_member), starts)]
-        return kept
+    def _table(self, batches: Iterable[Rows], least: Callable[[Rows], Rows], deadline: Deadline) -> Classes | None:
+        """Merge the graphs into a table a step at a time, which bounds the memory and the wait for Ctrl-C."""
+        table: Classes | None = None
+        for codes in _rebatched(batches, _BYTES_A_STEP // self._row_bytes):
+            deadline.check()
+            ancestry = self._ancestries(codes)
+            graphs = Classes(self._keys(codes), codes, least(codes), ancestry, ancestry)
+            table = _merged(Classes(*map(np.vstack, zip(table, graphs, strict=True))) if table else graphs)
+            if len(table.keys) * self._row_bytes > _MOST_BYTES:
+                raise _TooManyError
+        return table
 
     def _key(self, code: Mask, ops: Algebra) -> Mask:
         """The skeleton and the colliders with order, which are equal exactly for equivalent graphs."""
         window = Candidate(self._job.layout, code, ops).window
         colliders = triples_with_order(window.graph, ops).colliders
-        key, used, size = 0, 0, window.size
-        for b, row in enumerate(window.adjacent):
-            key |= (row & first_bits(b)) << used
-            used += b
-        for b in range(size):
-            for a, c in combinations([other for other in range(size) if other != b], 2):
-                key |= 1 << used & ops.has(colliders.get((a, b), 0), c)
-                used += 1
+        key = 0
+        for b in range(window.size):
+            # Each triple is read from its higher end. In the place of a = b stand b's adjacencies.
+            at_b = 0
+            for a in range(window.size):
+                ends = window.adjacent[b] if a == b else colliders.get((a, b), 0)
+                at_b |= (ends & first_bits(a)) << math.comb(a, 2)
+            key |= at_b << b * math.comb(window.size, 2)
         return key
 
     def _ancestry(self, code: Mask, ops: Algebra) -> Mask:
@@ -79,14 +106,47 @@ class Grouping:
         return self._doubts.code(Mixed(ancestors, []), ops)
 
 
-def _runs(keys: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """A stable order that brings equal keys together, and where in it each distinct key starts."""
+def _rebatched(batches: Iterable[Rows], size: int) -> Iterator[Rows]:
+    waiting: list[Rows] = []
+    for batch in batches:
+        for start in range(0, len(batch), size):
+            waiting.append(batch[start : start + size])
+            if sum(map(len, waiting)) >= size:
+                yield np.concatenate(waiting)
+                waiting = []
+    if waiting:
+        yield np.concatenate(waiting)
+
+
+def _merged(rows: Classes) -> Classes:
+    order, starts = _runs(rows.keys)
+    return Classes(
+        rows.keys.take(order[starts], axis=0),
+        _smallest(rows.member.take(order, axis=0), starts),
+        _smallest(rows.least.take(order, axis=0), starts),
+        np.bitwise_or.reduceat(rows.some.take(order, axis=0), starts),
+        np.bitwise_and.reduceat(rows.every.take(order, axis=0), starts),
+    )
+
+
+def _runs(keys: Rows) -> tuple[NDArray[np.intp], Starts]:
+    """An order that brings equal keys together, and where in it each distinct key starts."""
     hashed = hashes(keys)
-    order = np.argsort(hashed, kind="stable")
-    new_hash = np.diff(hashed[order]) != 0
-    repeats = np.flatnonzero(~new_hash)
+    order = np.argsort(hashed)
+    is_new = np.diff(hashed[order]) != 0
+    repeats = np.flatnonzero(~is_new)
     if (keys[order[repeats]] != keys[order[repeats + 1]]).any():
         # Two different keys have one hash, so the keys themselves are sorted.
         order = np.lexsort(keys.T)
-        new_hash = np.diff(keys[order], axis=0).any(axis=1)
-    return order, np.flatnonzero(np.concatenate([[True], new_hash]))
+        is_new = np.diff(keys[order], axis=0).any(axis=1)
+    return order, np.flatnonzero(np.concatenate([[True], is_new]))
+
+
+def _smallest(rows: Rows, starts: Starts) -> Rows:
+    """The smallest row of each run, found a word at a time from the highest. The rows are overwritten."""
+    smallest = np.empty((len(starts), rows.shape[1]), np.uint64)
+    for word in reversed(range(rows.shape[1])):
+        smallest[:, word] = np.minimum.reduceat(rows[:, word], starts)
+        if word:
+            rows[rows[:, word] != np.repeat(smallest[:, word], np.diff(starts, append=len(rows)))] = ~np.uint64(0)
+    return smallest

@@ -71,6 +71,10 @@ class Job:
         candidate = Candidate(self.layout, code, ops)
         return candidate.lies_in(self.knowledge) & self.wants(candidate.window)
 
+    def verdict(self, code: Mask, ops: Algebra) -> Mask:
+        """`accepts`, as the one bit that a circuit puts out."""
+        return self.accepts(code, ops) & 1
+
     def wants(self, window: Window) -> Flag:
         narrowed = self.knowledge.narrowing_holds(window, self.layout.series)
         return narrowed & self.condition(window) if self.condition else narrowed
@@ -98,7 +102,7 @@ def checked_layout(n: int, tau: int, knowledge: Knowledge) -> Layout:
             f"{n} series at tau {tau} make {n * (tau + 1)} vertices; spaces are limited to {MAX_VERTICES}. "
             "`sample` draws larger graphs"
         )
-    return layout_of(default_names(n), tau, knowledge)
+    return layout_of(default_names(n), int(tau), knowledge)
 
 
 def spell_code(layout: Layout, code: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
+from operator import index
 
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError
@@ -27,15 +28,17 @@ def no_progress(share: float, graphs: int) -> None:
 
 
 @contextmanager
-def crew(job: Job, plan: Plan, jobs: int | None, scheduler: str | None) -> Generator[tuple[Worker, int], None, None]:
+def crew(
+    job: Job, plan: Plan, deadline: Deadline, jobs: int | None, scheduler: str | None, limit: int | None = None
+) -> Generator[tuple[Worker, int], None, None]:
     """A worker, and the number of threads that should call it."""
     if scheduler is None:
         # The solver engines spend their time in Python, where more threads only get in each other's way.
-        yield Worker(job, plan), (jobs or available_cores()) if size.uses_kernel(job) else 1
+        yield deadline.wait_for(lambda: Worker(job, plan)), (jobs or available_cores()) if size.uses_kernel(job) else 1
         return
     from tsenum.spaces.cluster import cluster_engine
 
-    with cluster_engine(scheduler, job, plan) as engine:
+    with cluster_engine(scheduler, job, plan, limit) as engine:
         yield Worker(job, plan, engine), jobs or engine.jobs
 
 
@@ -53,7 +56,7 @@ def batches(
     if shard == WHOLE and scheduler is None and _starts_better_without_cubes(job, limit):
         source = _one_by_one(job, deadline)
     else:
-        source = _by_cube(job, deadline, shard, jobs, scheduler)
+        source = _by_cube(job, deadline, shard, jobs, scheduler, limit)
     listed = 0
     with closing(source):
         for share, batch in limited(source, limit):
@@ -65,7 +68,7 @@ def batches(
 def checked_limit(limit: int | None) -> int | None:
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more, not {limit}")
-    return limit
+    return limit if limit is None else index(limit)
 
 
 def limited(source: Iterable[tuple[float, Batch]], limit: int | None) -> Iterator[tuple[float, Batch]]:
@@ -86,10 +89,10 @@ def _starts_better_without_cubes(job: Job, limit: int | None) -> bool:
 
 
 def _by_cube(
-    job: Job, deadline: Deadline, shard: Shard, jobs: int | None, scheduler: str | None
+    job: Job, deadline: Deadline, shard: Shard, jobs: int | None, scheduler: str | None, limit: int | None
 ) -> Generator[tuple[float, Batch], None, None]:
     manifest = Manifest(Settings(job, True, shard), plan_for(job, deadline))
-    with crew(job, manifest.plan, jobs, scheduler) as (worker, threads):
+    with crew(job, manifest.plan, deadline, jobs, scheduler, limit) as (worker, threads):
         before, total = {}, 0.0
         for cube in manifest.cubes:
             before[cube], total = total, total + worker.effort(cube)

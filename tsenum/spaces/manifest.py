@@ -122,7 +122,9 @@ class Manifest:
         )
         return cls(
             Settings(job, given["command"] == "enumerate", Shard.of(given["shard"]), given["limit"]),
-            Plan(plan["decided"], tuple(plan["cubes"]), tuple(plan["movable"]), plan["always"], plan["never"]),
+            Plan(
+                plan["decided"], tuple(map(tuple, plan["cubes"])), tuple(plan["movable"]), plan["always"], plan["never"]
+            ),
         )
 
 

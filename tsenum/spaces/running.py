@@ -1,6 +1,5 @@
 """Counting or storing a job's cubes, in memory or in a folder from which a run can continue."""
 
-import math
 import shutil
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
@@ -71,6 +70,8 @@ class Run:
         manifest = None if self._continued(path) else self._manifest(path)
         with locked(path):
             folder = self._continued(path) or Folder.create(path, manifest or self._manifest(path))
+            if folder.unfinished:
+                self._require_feasible(None)
             for cube in folder.receipts:
                 folder.check(cube)
             return self._work(folder.manifest, folder)
@@ -84,20 +85,19 @@ class Run:
     def _manifest(self, out: Path | None) -> Manifest:
         settings = self.settings
         if settings.limit is not None:
-            return Manifest(settings, Plan(0, (0,) * settings.shard.parts, ()))
-        if not self.force and self.deadline.seconds is None:
-            task = "store" if settings.keeps_graphs else "count"
-            if error := size.refusal(settings.job, task, parts=settings.shard.parts):
-                raise error
-            if out and settings.keeps_graphs:
-                self._require_room(out)
+            return Manifest(settings, Plan(0, ((0,),) * settings.shard.parts, ()))
+        self._require_feasible(out)
         return Manifest(settings, plan_for(settings.job, self.deadline))
 
-    def _require_room(self, out: Path) -> None:
-        job = self.settings.job
-        if not job.knowledge.is_narrowed:
-            graphs = 10 ** size.digits(job) / self.settings.shard.parts
-            needed = graphs * len(job.layout.atoms) / 8 / (math.factorial(job.layout.n) if job.unlabelled else 1)
+    def _require_feasible(self, out: Path | None) -> None:
+        job, parts, keeps_graphs = self.settings.job, self.settings.shard.parts, self.settings.keeps_graphs
+        if self.force or self.deadline.seconds is not None or self.settings.limit is not None:
+            return
+        if error := size.refusal(job, "store" if keeps_graphs else "count", parts=parts):
+            raise error
+        if out and keeps_graphs:
+            graphs = 10 ** size.narrowed_digits(job) / parts
+            needed = graphs * len(job.layout.atoms) / 8 / (size.symmetry_gain(job) if job.unlabelled else 1)
             free = shutil.disk_usage(next(path for path in (out, *out.absolute().parents) if path.exists())).free
             if needed > free:
                 raise InputError(
@@ -121,7 +121,7 @@ class Run:
     def _receipts(
         self, manifest: Manifest, folder: Folder | None, pending: list[int], earlier: dict[int, Receipt]
     ) -> Generator[tuple[int, Receipt], None, None]:
-        with crew(manifest.settings.job, manifest.plan, self.jobs, self.scheduler) as (worker, threads):
+        with crew(manifest.settings.job, manifest.plan, self.deadline, self.jobs, self.scheduler) as (worker, threads):
 
             def work(cube: int) -> Receipt:
                 if folder and self.settings.keeps_graphs:

@@ -10,6 +10,7 @@ import numpy as np
 from tsenum.deadline import Deadline
 from tsenum.errors import InputError, unknown
 from tsenum.graphs import Edge, Mark, TsDag, Vertex, WindowGraph, default_names
+from tsenum.graphs.patterns import CAUSES
 from tsenum.graphs.values import check_window
 from tsenum.spaces import size
 from tsenum.spaces.job import MAX_VERTICES, Job
@@ -76,7 +77,7 @@ def sample(
     if distribution != "process" and n * (tau + 1) <= MAX_VERTICES:
         job = Job.of(n, tau, space, require, forbid, max_degree)
         if size.fits_kernel(job):
-            rng, digits = np.random.default_rng(seed), size.digits(job)
+            rng, digits = np.random.default_rng(seed), size.narrowed_digits(job)
             rejected_digits = _pattern_digits(job) - digits
             hits_are_rare = rejected_digits > 3 or knowledge.is_narrowed
             if size.is_tiny(job) or (hits_are_rare and digits <= _MOST_LISTED_DIGITS):
@@ -86,8 +87,13 @@ def sample(
     if distribution == "uniform":
         raise InputError("uniform sampling is out of reach at this size; the distribution 'process' is not")
     stated = _PROCESS.format(latent=_latent_count(n), longest=max(tau, 1))
-    stated += "; given that it meets the patterns" * knowledge.is_narrowed
-    return Sample(islice(_marginalized(n, tau, knowledge, random.Random(seed), deadline), count), stated)
+    stated += (
+        "; with a link for each required lagged cause, and given that it meets the patterns" * knowledge.is_narrowed
+    )
+    return Sample(
+        islice(_marginalized(n, tau, knowledge, random.Random(seed if seed is None else int(seed)), deadline), count),
+        stated,
+    )
 
 
 def _pattern_digits(job: Job) -> float:
@@ -112,7 +118,7 @@ def _by_rank(job: Job, count: int, rng: np.random.Generator, deadline: Deadline)
 def _by_rejection(job: Job, rng: np.random.Generator, deadline: Deadline) -> Iterator[WindowGraph]:
     """Draw an edge or none for each pair, and keep the patterns that pass the exact check: each graph is one."""
     words = words_for(len(job.layout.atoms))
-    check = evaluator(lambda code, ops: job.accepts(code, ops) & 1, words, 1, compiled=True)
+    check = evaluator(job.verdict, words, 1, compiled=True)
     records, batch = Records(job.layout, None, compiled=True), 1 << 15
     # The choices for several pairs are tabulated together, so that one random number makes them all.
     tables = [[0]]
@@ -137,9 +143,15 @@ def _marginalized(
     n: int, tau: int, knowledge: Knowledge, rng: random.Random, deadline: Deadline
 ) -> Iterator[WindowGraph]:
     patience, rejected = max(20, _PATIENCE_PROCESS // (n * (tau + 1))), 0
+    required = [
+        Edge(fact.left.vertex, Mark.TAIL, Mark.HEAD, fact.right.vertex)
+        for fact, wanted in knowledge.facts(default_names(n))
+        if wanted and fact.arrow in ("-->", CAUSES) and fact.left.vertex.lag > fact.right.vertex.lag
+    ]
     while rejected < patience:
         deadline.check()
-        graph = marginalize(random_ts_dag(n, _latent_count(n), max(tau, 1), rng), tau)
+        dag = random_ts_dag(n, _latent_count(n), max(tau, 1), rng)
+        graph = marginalize(TsDag(dag.series, [*dag.edges, *required], dag.latent), tau)
         rejected += 1
         if not knowledge.is_narrowed or knowledge.narrowing_holds(Window(mixed_of(graph), n), graph.series):
             rejected = 0
@@ -147,14 +159,14 @@ def _marginalized(
     raise _too_narrow(rejected)
 
 
-def random_ts_dag(n: int, latent: int, longest_lag: int, rng: random.Random, autolinks: float = 0.5) -> TsDag:
-    """Lag-1 autolinks with the given probability, and 1.5 cross links a series with uniform ends and lags.
+def random_ts_dag(n: int, latent: int, longest_lag: int, rng: random.Random) -> TsDag:
+    """Lag-1 autolinks with probability 1/2, and 1.5 cross links a series with uniform ends and lags.
 
     Contemporaneous links follow a random order of the series. A link that is drawn twice stands once.
     """
     hidden = [f"L{number}" for number in range(1, latent + 1)]
     order = rng.sample([*default_names(n), *hidden], n + latent)
-    links = [(place, 1, place) for place in range(len(order)) if rng.random() < autolinks]
+    links = [(place, 1, place) for place in range(len(order)) if rng.random() < 0.5]
     for _ in range(round(1.5 * len(order)) if len(order) > 1 else 0):
         ends, lag = rng.sample(range(len(order)), 2), rng.randint(0, longest_lag)
         cause, effect = ends if lag else sorted(ends)
@@ -170,5 +182,5 @@ def _latent_count(n: int) -> int:
 def _too_narrow(rejected: int) -> InputError:
     return InputError(
         f"none of {rejected:,} random graphs in a row met the patterns: the narrowed space is empty, or too small a "
-        "part of the whole to sample; `enumerate` lists it"
+        "part of the whole to sample; `enumerate --limit K` finds some, though not at random"
     )

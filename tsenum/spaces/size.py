@@ -2,16 +2,13 @@
 
 import math
 import random
-from contextlib import suppress
 from functools import lru_cache
 
-from tsenum.deadline import Deadline
 from tsenum.encoding.atoms import Layout
 from tsenum.encoding.space import SpaceEncoding
-from tsenum.errors import InputError, TimeLimitError
+from tsenum.errors import InputError
 from tsenum.solvers import solver_for
 from tsenum.spaces.job import Job
-from tsenum.spaces.symmetry import MAX_PERMUTED
 from tsenum.theory.knowledge import Knowledge, Space
 
 #: Up to this many graphs, a solver is done before numba has loaded.
@@ -21,7 +18,16 @@ _EAGER_VERTICES = 12
 _KERNEL_VERTICES = 26
 KERNEL_LIMIT = f"the compiled check takes up to {_KERNEL_VERTICES} vertices and 64 pairs with a choice of edge"
 _LONGEST_RUN_SECONDS = 1200
-_SECONDS_A_GRAPH = {"count": 8e-9, "classes": 4e-7, "store": 1e-8, "print": 3e-7, "sat": 4e-4, "cp-sat": 1e-2}
+_HOPELESS_DIGITS = 16
+_SECONDS_A_GRAPH = {
+    "count": 8e-9,
+    "degree": 1e-7,
+    "classes": 4e-7,
+    "store": 1e-8,
+    "print": 3e-7,
+    "sat": 4e-4,
+    "cp-sat": 1e-2,
+}
 MOST_PLAIN_CHECKS = _LONGEST_RUN_SECONDS / _SECONDS_A_GRAPH["sat"]
 
 # The number of graphs is close to this power of the number of patterns, wherever both are known.
@@ -75,50 +81,68 @@ def digits(job: Job) -> float:
     return patterns * _EXPONENTS[space if job.layout.tau else Space.DMAG]
 
 
+def narrowed_digits(job: Job) -> float:
+    """`digits`, allowing for the patterns wherever the size matters and a solver can probe them."""
+    unnarrowed = digits(job)
+    if not job.knowledge.is_narrowed or unnarrowed < 6 or (job.layout.size > 20 and not job.layout.stationary):
+        return unnarrowed
+    return min(unnarrowed, _probed_digits(job.layout, job.knowledge))
+
+
 @lru_cache(maxsize=8)
-def _probed_digits(layout: Layout, knowledge: Knowledge) -> float | None:
-    """Knuth's estimate: walk down the tree of choices at random, and double wherever both ways are open."""
-    rng, probes = random.Random(0), list[int]()
-    encoding = SpaceEncoding(layout, knowledge, lazy=True)
-    with suppress(TimeLimitError):
-        solver = solver_for(encoding.formula, deadline=Deadline(1))
-        while len(probes) < 30:
-            if (model := solver.solve()) is None:
-                return 0.0
-            taken, forks = list[int](), 0
+def _probed_digits(layout: Layout, knowledge: Knowledge) -> float:
+    """Knuth's estimate: walk down the tree of choices at random, and divide by the chance of the walk.
+
+    It is unbiased, but nearly always too low unless the walk is as sparse as the graphs are. So several densities
+    are tried, and the highest answer is taken. The work is fixed, so the answer is the same everywhere.
+    """
+    rng, solver = random.Random(0), solver_for(SpaceEncoding(layout, knowledge, lazy=True).formula)
+    if (start := solver.solve()) is None:
+        return 0.0
+    probes, highest = max(1, 200 // len(layout.atoms)), 0.0
+    for density in (1 / 3, 1 / 10, 1 / 30, 1 / 100):
+        for _ in range(probes):
+            model, taken, found = start, list[int](), 0.0
             for position in reversed(range(len(layout.atoms))):
                 if other := solver.solve([*taken, -model[position]]):
-                    forks += 1
-                    model = rng.choice([model, other])
+                    is_true = rng.random() < density
+                    model = model if is_true == (model[position] > 0) else other
+                    found -= math.log10(density if is_true else 1 - density)
                 taken.append(model[position])
-            probes.append(2**forks)
-    return math.log10(sum(probes)) - math.log10(len(probes)) if probes else None
+            highest = max(highest, found - math.log10(probes))
+        if highest > _HOPELESS_DIGITS:
+            break
+    return highest
 
 
 def refusal(job: Job, task: str, *, parts: int = 1) -> InputError | None:
     """The error for a job that one core would not finish in twenty minutes. `task` is count, store or print."""
-    size = digits(job)
-    if _log_seconds(job, task, size) - math.log10(parts) > math.log10(_LONGEST_RUN_SECONDS):
-        probed = _probed_digits(job.layout, job.knowledge) if job.knowledge.is_narrowed else None
-        size = size if probed is None else min(size, probed)
+    size = narrowed_digits(job)
     log_seconds = _log_seconds(job, task, size) - math.log10(parts)
     if log_seconds <= math.log10(_LONGEST_RUN_SECONDS):
         return None
-    first = "`count --estimate` measures its size" if task == "count" else "--limit K lists the first K"
+    remedies = ["--limit K lists the first K" if task != "count" else "`enumerate --limit K` lists the first K"]
+    if fits_kernel(job) and job.layout.stationary and not job.knowledge.is_narrowed:
+        remedies.append("`count --estimate` measures its size")
     return InputError(
         f"this space is too large to finish: roughly 10^{size:.0f} graphs, or {_duration(log_seconds)} of one core. "
-        f"{first}; `sample` draws random graphs; --require, --forbid and --max-degree narrow it; "
+        f"{'; '.join(remedies)}; `sample` draws random graphs; --require, --forbid and --max-degree narrow it; "
         "--time-limit SECONDS or --force starts anyway"
     )
+
+
+def symmetry_gain(job: Job) -> int:
+    """About how many labelled graphs the kernel gets for each that it checks."""
+    return math.factorial(min(len(job.free_series), 5))
 
 
 def _log_seconds(job: Job, task: str, size: float) -> float:
     if not uses_kernel(job):
         return size + math.log10(_SECONDS_A_GRAPH["cp-sat" if job.engine == "cp-sat" else "sat"])
-    orbit = math.factorial(min(len(job.free_series), MAX_PERMUTED - 2))
-    seconds = _SECONDS_A_GRAPH["classes" if job.classes else "count"] / orbit
+    work = "classes" if job.classes else "count" if job.knowledge.max_degree is None else "degree"
+    seconds = _SECONDS_A_GRAPH[work] / symmetry_gain(job)
     if task != "count":
-        seconds += _SECONDS_A_GRAPH[task] / (orbit if job.unlabelled else 1)
+        seconds += _SECONDS_A_GRAPH[task] / (symmetry_gain(job) if job.unlabelled else 1)
     return size + math.log10(seconds)
 
 

@@ -51,6 +51,8 @@ def show_batches(folder: Location, *, limit: int | None = None, partial: bool = 
 
 def merge(shards: Iterable[Location], out: Location) -> Tally:
     """One run from all of its shards, which stay as they are. An interrupted merge continues."""
+    if isinstance(shards, str | PathLike):
+        raise InputError("give the shards as a list of folders")
     runs, path = [Folder.open(shard) for shard in shards], Path(out)
     whole = _whole_of(runs)
 
@@ -137,10 +139,11 @@ def verify(
     chosen: Sequence[int] = range(tally.graphs)
     if wanted < tally.graphs:
         chosen = sorted(random.Random(seed).sample(chosen, wanted))
+    for cube in run.receipts:
+        run.check(cube)
     job, start, checked = run.manifest.settings.job, 0, 0
     worker = Worker(job, run.manifest.plan)
     for cube, receipt in sorted(run.receipts.items()):
-        run.check(cube)
         places = chosen[bisect_left(chosen, start) : bisect_left(chosen, start + receipt.graphs)]
         if places or wanted == tally.graphs:
             for rows in run.rows(cube) if run.manifest.settings.keeps_graphs else worker.rows(cube, deadline):

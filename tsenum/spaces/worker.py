@@ -1,14 +1,14 @@
 """The work on one cube: its graphs or classes, labelled or not, from whichever engine."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Protocol
-
-import numpy as np
 
 from tsenum.deadline import Deadline
 from tsenum.errors import DisagreementError
 from tsenum.spaces import size
-from tsenum.spaces.cubes import Cube, Plan
+from tsenum.spaces.cubes import Cube, Plan, effort
+from tsenum.spaces.grouping import Grouping
 from tsenum.spaces.job import Job, spell_code
 from tsenum.spaces.records import Records, ancestries
 from tsenum.spaces.rows import Rows
@@ -28,54 +28,49 @@ class LocalEngine:
     """The job's engine, reduced to classes and to one of each orbit where the job asks for that."""
 
     def __init__(self, job: Job, plan: Plan) -> None:
-        self._job, self._symmetry = job, Symmetry(job.layout.n, plan.movable, job.layout.atoms)
-        self._is_compiled = size.uses_kernel(job)
+        self._job, self._is_compiled = job, size.uses_kernel(job)
+        self._symmetry = Symmetry(job.layout.n, plan.movable, job.layout.atoms, compiled=self._is_compiled)
         self._graphs: Engine = SolverEngine(job)
         if self._is_compiled:
             from tsenum.spaces.conquer import KernelEngine
 
             self._graphs = KernelEngine(job, plan)
-        if job.classes:
-            from tsenum.spaces.grouping import Grouping
-
-            self._grouping = Grouping(job, compiled=self._is_compiled)
+        self._grouping = Grouping(job, compiled=self._is_compiled) if job.classes else None
 
     def count(self, cube: Cube, deadline: Deadline) -> int:
-        if self._stabilizer(cube):
+        if self._grouping or self._stabilizer(cube):
             return sum(map(len, self.codes(cube, deadline)))
-        if self._job.classes:
-            total = sum(map(self._grouping.count, self._whole_classes(cube, deadline)))
-        else:
-            total = self._graphs.count(cube, deadline)
+        total = self._graphs.count(cube, deadline)
         if not total:
             self._confirm_empty(cube, deadline)
         return total
 
     def codes(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
-        stabilizer, is_empty = self._stabilizer(cube), True
-        for codes in (self._whole_classes if self._job.classes else self._graphs.codes)(cube, deadline):
+        is_empty = True
+        for rows in self._reduced(cube, deadline):
             is_empty = False
-            if self._job.classes:
-                yield self._grouping.records(codes, self._symmetry.least(codes, stabilizer) if stabilizer else None)
-            else:
-                yield self._symmetry.only_least(codes, stabilizer)
+            yield rows
         if is_empty:
             self._confirm_empty(cube, deadline)
+
+    def _reduced(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
+        stabilizer = self._stabilizer(cube)
+        if not self._grouping:
+            yield from (self._symmetry.only_least(codes, stabilizer) for codes in self._graphs.codes(cube, deadline))
+            return
+        least = partial(self._symmetry.least, among=stabilizer)
+        for classes in self._grouping.classes(cube, partial(self._graphs.codes, deadline=deadline), least, deadline):
+            yield classes.records()
 
     def _stabilizer(self, cube: Cube) -> list[int]:
         """The relabellings that are left to rule out. The kernel sees to those of graphs itself."""
         is_left = self._job.unlabelled and (self._job.classes or not self._is_compiled)
         return self._symmetry.orbit(cube.present).stabilizer if is_left else []
 
-    def _whole_classes(self, cube: Cube, deadline: Deadline) -> Iterator[Rows]:
-        for part in self._grouping.parts(cube):
-            if batches := list(self._graphs.codes(part, deadline)):
-                yield np.concatenate(batches)
-
     def _confirm_empty(self, cube: Cube, deadline: Deadline) -> None:
-        """The solver found a model in every cube. Unless only a filter rejects it, the kernel must find one."""
+        """The solver found a model in every whole cube. Unless a filter rejects it, the kernel must find one."""
         job = self._job
-        if not self._is_compiled or job.condition or job.knowledge.is_narrowed or size.is_lazy(job):
+        if not self._is_compiled or cube.fixed or job.condition or job.knowledge.is_narrowed or size.is_lazy(job):
             return
         code = next(Models(job, deadline).codes(cube), 0)
         raise DisagreementError(f"the solver proposed {spell_code(job.layout, code)}, which the kernel did not find")
@@ -101,9 +96,7 @@ class Worker:
                 yield self._symmetry.relabelled(rows, permutation)
 
     def effort(self, index: int) -> float:
-        """A guess at a cube's share of the time. Each directed link leaves fewer choices; each adjacency, more."""
-        present = self.plan.cubes[index]
-        return 1.7 ** len(self.job.slots_within(present)) if self.job.classes else 0.6 ** present.bit_count()
+        return effort(self.job, self.plan.cube(index))
 
     def _labellings(self, index: int) -> list[int]:
-        return [0] if self.job.unlabelled else self._symmetry.orbit(self.plan.cubes[index]).labellings
+        return [0] if self.job.unlabelled else self._symmetry.orbit(self.plan.cube(index).present).labellings

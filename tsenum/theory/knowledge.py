@@ -76,7 +76,8 @@ class Knowledge:
                 raise InputError(f"'{pattern}' can only be forbidden; to require a cause, give its times")
         if max_degree is not None and (not isinstance(max_degree, Integral) or max_degree < 0):
             raise InputError(f"the maximum degree must be a whole number, 0 or more, not {max_degree!r}")
-        vars(self).update(space=Space.named(space), require=required, forbid=forbidden, max_degree=max_degree)
+        degree = None if max_degree is None else int(max_degree)
+        vars(self).update(space=Space.named(space), require=required, forbid=forbidden, max_degree=degree)
 
     @property
     def is_narrowed(self) -> bool:

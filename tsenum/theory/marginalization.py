@@ -55,7 +55,7 @@ def as_ts_dag(graph: Graph) -> TsDag:
     return graph
 
 
-def observed_part(dag: TsDag, tau: int, every: int = 1) -> Mixed:
+def observed_part(dag: TsDag, tau: int, every: int = 1, ops: Algebra = ONE_GRAPH) -> Mixed:
     """The latent projection of the infinite graph on the observed vertices of the window."""
     check_window(len(dag.series), tau)
     if isinstance(every, bool) or not isinstance(every, Integral) or every < 1:
@@ -66,7 +66,7 @@ def observed_part(dag: TsDag, tau: int, every: int = 1) -> Mixed:
             f"{n:,} series over {steps:,} steps make {n * steps:,} vertices; the limit is {MAX_UNROLLED_VERTICES:,}"
         )
     observed = [lag * n + i for lag in range(0, steps, every) for i in range(len(dag.series))]
-    return projected(unrolled(links_of(dag), steps), observed)
+    return projected(unrolled(links_of(dag), steps, ops), observed, ops)
 
 
 def stationarify(graph: Graph) -> WindowGraph:

@@ -16,7 +16,7 @@ from tsenum.cli.runs import progress_bar
 def command(out: Path | None, full: bool, ganak: bool, as_json: bool) -> None:
     """The table of the sizes of all spaces.
 
-    By default it has the cells that take a moment, and is printed.
+    By default it has the cells that take some seconds in all, and is printed.
     """
     from tsenum.reports import census_page
 

@@ -26,7 +26,7 @@ def command(n: int, tau: int, as_json: bool, out: Path | None, limit: int | None
     with progress_bar(hidden=sys.stdout.isatty()) as progress:
         printed = print_batches(tsenum.enumerate_batches(n, tau, limit=limit, progress=progress, **options), as_json)
     if printed == limit:
-        remark(f"Stopped at --limit {limit}. The first graphs are no random sample; `tsenum sample` draws one.")
+        remark(f"Reached --limit {limit}. The first graphs are no random sample; `tsenum sample` draws one.")
     elif options["shard"]:
         remark(f"These {printed:,} are shard {options['shard']} of the space.")
     elif sys.stderr.isatty():

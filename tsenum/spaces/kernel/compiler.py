@@ -11,6 +11,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from tsenum.deadline import Deadline
+
 Words = NDArray[np.uint64]
 Table = NDArray[np.uint32]
 Bytes = NDArray[np.uint8]
@@ -33,6 +35,12 @@ def entry_point(function: Loop) -> Loop:
     function.__qualname__ += f"_{_SOURCES:08x}"
     compile_ = partial(numba.njit, function, nogil=True, _nrt=False, no_cfunc_wrapper=True)
     try:
-        return cast(Loop, compile_(cache=True))
+        loop = compile_(cache=True)
     except RuntimeError:  # numba found no folder that it may write to
-        return cast(Loop, compile_())
+        loop = compile_()
+
+    def call(*arguments: object) -> object:
+        # The first call compiles, and the compiler's callbacks would swallow a Ctrl-C that reached them.
+        return loop(*arguments) if loop.overloads else Deadline().wait_for(partial(loop, *arguments))
+
+    return cast(Loop, call)
