@@ -5,6 +5,7 @@ from functools import cache
 from itertools import permutations
 
 import brute_force as bf
+import networkx
 import pytest
 from reference import plain, ts_dpags_2_1, value
 
@@ -13,6 +14,8 @@ from tsenum.deadline import Deadline
 from tsenum.searching import clauses
 from tsenum.searching.orientations import plain_dpag
 from tsenum.searching.parsing import parse_claim
+from tsenum.searching.questions import Question
+from tsenum.searching.subjects import holds_of_one_part
 from tsenum.theory.knowledge import Space
 
 
@@ -105,6 +108,43 @@ def test_random_claims(seed, monkeypatch):
         assert len(smallest.edges) == min(len(graph.edges) for graph in expected)
     else:
         assert smallest is None
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "not time_order and image_adds_edge",
+        "ts_dmag and not repeating_edges",
+        '"?a[t] <-> ?b[t]" and not repeating_edges',
+        '"X3[t-1] --> X3[t]" and not time_order',
+    ],
+)
+def test_series_that_are_skipped_hide_no_smaller_graph(claim):
+    """A function in the claim turns off every shortcut of the search."""
+    quick, slow = (tsenum.search(statement, 3, 1).graph for statement in (claim, [claim, lambda graph: True]))
+    assert len(quick.edges) == len(slow.edges)
+
+
+def test_a_claim_may_need_two_parts_and_most_need_one():
+    def is_local(text):
+        return holds_of_one_part(parse_claim(text).claim)
+
+    assert all(map(is_local, ["ts_dag_orients_more", "necessary and not ts_dmag", "image_larger or not time_order"]))
+    assert not any(map(is_local, ["image_neither", "not time_order and not repeating_edges", '"X1 ~> X2"']))
+
+
+def test_a_graph_that_falls_into_parts_is_not_tried_for_a_claim_that_needs_one(monkeypatch):
+    tried = []
+    monkeypatch.setattr(Question, "accepts", lambda _, subject: tried.append(subject.graph))
+    assert not tsenum.search("dmag", 4, 0)
+    connected = {g for n in range(1, 5) for g in bf.space("dmag", n, 0) if _is_connected(g)}
+    assert {bf.orbit(plain(graph)) for graph in tried} == set(map(bf.orbit, connected))
+
+
+def _is_connected(graph):
+    skeleton = networkx.Graph([(u[0], v[0]) for u, _, v in graph.edges])
+    skeleton.add_nodes_from(graph.series)
+    return networkx.is_connected(skeleton)
 
 
 def test_variables_are_some_distinct_series_and_the_same_throughout():

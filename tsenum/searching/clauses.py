@@ -4,9 +4,9 @@ Each branch-free fact has an exact literal, so it may stand under `not` and `or`
 filter afterwards.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 from tsenum.encoding.constraints import pairs
 from tsenum.encoding.formula import FALSE, TRUE, Literal
@@ -15,25 +15,31 @@ from tsenum.encoding.space import SpaceEncoding, layout_of
 from tsenum.graphs.patterns import Pattern
 from tsenum.searching.claims import Claim, Fact, fold
 from tsenum.searching.paths import Deferred, Image, Margins
-from tsenum.searching.subjects import Subject, is_branch_free
+from tsenum.searching.subjects import DEPARTURES, Subject, is_branch_free
 from tsenum.searching.vocabulary import ADDS, LACKS
 from tsenum.solvers import Model
+from tsenum.theory.algebra import members
 from tsenum.theory.knowledge import Knowledge, Space
 from tsenum.theory.masks import Mixed, numbering
+from tsenum.theory.properties import Window
 
 _EAGER_VERTICES = 8
 
 
 class ClaimEncoding:
-    """A choice for each pair of the window, in `ts-dmag` too, so that every edge can be named and counted."""
+    """A choice for each pair of the window, in `ts-dmag` too, so that every edge can be named and counted.
 
-    def __init__(self, claim: Claim, space: Space, series: tuple[str, ...], tau: int) -> None:
+    With `connected`, edges must join all the series.
+    """
+
+    def __init__(self, claim: Claim, space: Space, series: tuple[str, ...], tau: int, *, connected: bool) -> None:
         knowledge = Knowledge(space)
         self.layout = layout_of(series, tau, knowledge)
         self._lazy = self.layout.size > _EAGER_VERTICES
         self._space = SpaceEncoding(self.layout, knowledge, lazy=self._lazy)
         self.formula, self._graph = self._space.formula, self._space.relations
         self._deferred: list[Deferred] = []
+        self._connected = connected
         self._literals: dict[object, Literal] = {}
         self._pairs = [self._graph.adjacent(u, v) for u, v in pairs(self.layout.size)]
         # Entry k of the last column says that more than so many of the first k pairs are adjacent.
@@ -42,9 +48,18 @@ class ClaimEncoding:
 
     def tighten(self, model: Model, subject: Subject) -> bool:
         """Add the clauses that a model shows to be missing, and say whether there were any."""
+        if self._connected and len(part := _part_of_first_series(subject.window)) < self.layout.n:
+            self.require_edge(part, set(range(self.layout.n)) - part)
+            return True
         if self._lazy and self._space.tighten(self.layout.code_of_model(model), subject.window):
             return True
         return any(deferred.tighten(model, subject) for deferred in self._deferred)
+
+    def require_edge(self, these: Collection[int], those: Collection[int]) -> None:
+        """Some edge joins one of these series to one of those."""
+        n, vertices = self.layout.n, range(self.layout.size)
+        ends = ((u, v) for u, v in permutations(vertices, 2) if u % n in these and v % n in those)
+        self.formula.add(*(self._graph.adjacent(u, v) for u, v in ends))
 
     def at_most_edges(self, bound: int) -> Literal:
         """A literal to assume. The sequential counter behind it grows by one column for each bound."""
@@ -99,6 +114,8 @@ class ClaimEncoding:
         return image
 
     def _literal(self, fact: Fact) -> Literal:
+        if not self.layout.tau and fact.subject in DEPARTURES:
+            return FALSE if fact.wanted else TRUE
         if not is_branch_free(fact):
             return TRUE
         if fact.subject not in self._literals:
@@ -117,6 +134,14 @@ class ClaimEncoding:
             self._deferred.append(margins.deferred)
             return -some(both([way * a, -way * b]) for a, b in margins.adjacencies for way in (1, -1))
         return -some(map(both, _faults(str(subject), self._graph)))
+
+
+def _part_of_first_series(window: Window) -> set[int]:
+    joined = {(u % window.n, v % window.n) for v, row in enumerate(window.adjacent) for u in members(row)}
+    part = {0}
+    while fresh := {b for a, b in joined if a in part} - part:
+        part |= fresh
+    return part
 
 
 def _faults(name: str, graph: Relations) -> Iterator[list[Literal]]:

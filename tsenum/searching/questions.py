@@ -15,7 +15,7 @@ from tsenum.searching import claims
 from tsenum.searching.claims import Claim, Fact, GraphTest
 from tsenum.searching.clauses import ClaimEncoding
 from tsenum.searching.parsing import Parsed, parse_claim
-from tsenum.searching.subjects import Flags, Subject, is_branch_free
+from tsenum.searching.subjects import Flags, Subject, holds_of_one_part, is_branch_free
 from tsenum.searching.vocabulary import space_claim, space_of
 from tsenum.solvers import Solver, solver_for
 from tsenum.theory.algebra import Flag
@@ -86,12 +86,15 @@ class Question:
     """Which graphs of one size satisfy a claim?
 
     With `one_labelling`, it asks only for some relabelling of each: the variables are the first series that are
-    free, and the solver skips relabellings of the rest.
+    free, and the solver skips relabellings of the rest. With `lean`, it skips each graph from which some series
+    could be dropped, for a search that asks about fewer series too.
     """
 
-    def __init__(self, claim: Claim, size: Size, deadline: Deadline, *, one_labelling: bool = False) -> None:
+    def __init__(
+        self, claim: Claim, size: Size, deadline: Deadline, *, one_labelling: bool = False, lean: bool = False
+    ) -> None:
         self.size, self.deadline, self.series = size, deadline, default_names(size.n)
-        self._one_labelling = one_labelling
+        self._one_labelling, self._lean = one_labelling, lean
         self.claim = self._without_variables(claim)
         self.space = space_of(self.claim)
         self._own = _beyond(self.claim, self.space)
@@ -175,10 +178,14 @@ class Question:
     def _encoding(self) -> ClaimEncoding:
         # The encoding has a choice for every pair, so to it a ts-DMAG is a necessary graph that equals its image.
         space = Space.NECESSARY if self.space is Space.TS_DMAG else self.space
-        encoding = ClaimEncoding(_beyond(self.claim, space), space, self.series, self.size.tau)
+        connected = self._lean and holds_of_one_part(self.claim)
+        encoding = ClaimEncoding(_beyond(self.claim, space), space, self.series, self.size.tau, connected=connected)
         if self._one_labelling and is_symmetric(self.claim):
             named = claims.named_series(self.claim)
-            encoding.break_symmetry([place for place, name in enumerate(self.series) if name not in named])
+            alike = [place for place, name in enumerate(self.series) if name not in named]
+            encoding.break_symmetry(alike)
+            for place in alike if self._lean else ():
+                encoding.require_edge([place], range(self.size.n))
         return encoding
 
     @cached_property

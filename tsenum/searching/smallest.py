@@ -18,7 +18,7 @@ from tsenum.searching.evidence import Exhibit, evidence_for
 from tsenum.searching.listing import Listing
 from tsenum.searching.parsing import Parsed
 from tsenum.searching.questions import Progress, Question, Size, Statement, is_symmetric, sizes_for, understood
-from tsenum.searching.subjects import Subject
+from tsenum.searching.subjects import Subject, holds_of_one_part
 from tsenum.theory.masks import mixed_of
 
 
@@ -180,28 +180,31 @@ def _in_order(sizes: list[Size]) -> tuple[Size, ...]:
 class _Climb:
     """The search at one size, as the bound on the edges rises.
 
-    A series with no edge changes no fact of the claim language, and k edges touch at most 2k series. So the
-    solver is given no more series than the bound can use, and the graph is padded afterwards.
+    A series with no edge changes no fact of the claim language. So the solver is asked for graphs that use all of
+    1, 2, ... series, as far as the edges can reach, and the graph is padded afterwards.
     """
 
     def __init__(self, claim: Claim, size: Size, deadline: Deadline) -> None:
         self.size = size
         fewest = claims.series_needed(claim) if is_symmetric(claim) else size.n
         self._mentioned = len(claims.named_series(claim)) + len(claims.variables(claim))
+        self._is_connected = holds_of_one_part(claim)
         self._questions = [
-            Question(claim, Size(n, size.tau), deadline, one_labelling=True) for n in range(fewest, size.n + 1)
+            Question(claim, Size(n, size.tau), deadline, one_labelling=True, lean=n > fewest)
+            for n in range(fewest, size.n + 1)
         ]
 
     @property
     def is_exhausted(self) -> bool:
-        return self._questions[-1].is_exhausted
+        return all(question.is_exhausted for question in self._questions)
 
     def first(self, edges: int) -> tuple[WindowGraph, Claim] | None:
         """A graph with so many edges, and the instance of the claim that it satisfies."""
         for question in self._questions:
             if not question.is_exhausted and (subject := question.first(edges)):
                 return WindowGraph(default_names(self.size.n), self.size.tau, subject.graph.edges), question.claim
-            if question.size.n >= self._mentioned + 2 * edges:
+            # k edges connect at most k + 1 series, and touch at most 2k.
+            if question.size.n >= (edges + 1 if self._is_connected else self._mentioned + 2 * edges):
                 break
         return None
 

@@ -33,6 +33,22 @@ def is_branch_free(fact: Fact) -> bool:
     return isinstance(fact.subject, Pattern) or (isinstance(fact.subject, str) and fact.subject in names)
 
 
+def holds_of_one_part(claim: Claim) -> bool:
+    """Whether each graph that satisfies the claim surely has a connected set of series that does so alone.
+
+    A property holds of a graph exactly if it holds of every such part. A fault of the image, or a gain in marks,
+    lies in some one part. So the question is how many parts a claim may need.
+    """
+    return _parts_needed(claim) <= 1
+
+
+def _parts_needed(claim: Claim) -> int:
+    if isinstance(claim, Fact):
+        return int(claim.wanted == (claim.subject in DEPARTURES)) if isinstance(claim.subject, str) else 2
+    needs = [_parts_needed(part) for part in claim.parts]
+    return sum(needs) if claim.needs_all else max(needs, default=0)
+
+
 class Flags:
     """The facts that need no branch, so that they serve for one graph and for the compiled path alike."""
 
@@ -157,3 +173,5 @@ GAINS: dict[str, Callable[[Subject], Gain]] = {
     "stationarifying_loses": lambda m: Gain(m.dpag(of=stationarify(m.graph)), m.dpag()),
     "window_orients_more": lambda m: Gain(m.dpag(of=m.shorter), m.dpag()),
 }
+#: The facts that say that two graphs differ somewhere. At tau 0 none holds.
+DEPARTURES = (*GAINS, LACKS.subject, ADDS.subject)
