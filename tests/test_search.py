@@ -155,6 +155,12 @@ def test_nothing_found_lists_the_sizes():
     )
 
 
+@pytest.mark.parametrize("name", ["image_larger", "image_smaller", "ts_dag_orients_more", "ancestry_orients_more"])
+def test_no_graph_is_tried_at_tau_0_for_a_claim_that_needs_time(name, monkeypatch):
+    monkeypatch.delattr(subjects.Subject, "__init__")
+    assert tsenum.search(name, 7, 0).exhausted == ((7, 0),)
+
+
 def test_a_time_limit_is_not_nothing_found():
     def slow(graph):
         time.sleep(1.1 * (graph.tau == 2))
@@ -219,6 +225,7 @@ def test_a_broad_claim_is_counted_by_the_kernel():
         (['"X1[t-2] --> X1[t]"', "--tau", 1], "outside the window"),
         (["imge_larger"], "did you mean 'image_larger'?"),
         (["dmag", "--count", "--draw", "a.svg"], "no graph to draw"),
+        (["dmag", "--classes"], "needs --all or --count"),
         (["dmag", "--draw", "a.jpg"], "must end in"),
         ([], "--list"),
     ],
@@ -233,6 +240,7 @@ def test_the_command_prints_a_graph_that_other_commands_read(run):
     result = run("search", "necessary", "and", "not", "ts_dmag", "-n", 2, "--tau", 1)
     assert result.exit_code == 0
     assert tsenum.parse(result.stdout) in FIGURE_8A
+    assert "# Proved smallest at n 2, tau 1: 4 vertices, 3 edges." in result.stdout
     as_json = run("search", "image_smaller", "-n", 2, "--tau", 1, "--json").stdout
     assert json.loads(as_json)["found"] is True
     assert json.loads(run("check", "-", "--json", stdin=as_json).stdout)["extra_edges"] == ["X1[t-1] <-> X2[t-1]"]
@@ -267,6 +275,14 @@ def test_the_command_at_a_time_limit(run, mode):
 def test_the_command_draws(run, tmp_path, mode, label):
     assert run("search", "image_larger", "--draw", tmp_path / "out.svg", *mode).exit_code == 0
     assert label in (tmp_path / "out.svg").read_text()
+
+
+def test_the_library_draws_a_finding_as_the_command_does(run, tmp_path):
+    run("search", "image_larger", "--draw", tmp_path / "out.svg")
+    assert tsenum.draw(tsenum.search("image_larger")).svg() == (tmp_path / "out.svg").read_text(encoding="utf-8")
+    assert "After the rules" in tsenum.draw(tsenum.check_rules(lambda dpag: dpag, 1, 1).incomplete).svg()
+    with pytest.raises(tsenum.InputError, match="no graph to draw"):
+        tsenum.draw(tsenum.search("not dmag", 1, 1))
 
 
 def test_the_command_lists_every_name(run):

@@ -2,11 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
 from tsenum.drawing.panels import Panel, repeats, spellings
 from tsenum.graphs import Edge, Graph, TsDag, WindowGraph
 from tsenum.theory.marginalization import canonical
 from tsenum.theory.verdict import Verdict
+
+Exhibits = Sequence[tuple[Graph, str, tuple[Edge, ...]]]
+
+
+@runtime_checkable
+class Result(Protocol):
+    """An answer that comes with graphs, their titles and their edges to set off, as that of `search` does."""
+
+    @property
+    def evidence(self) -> Exhibits: ...
+
+
+def panels_of(evidence: Exhibits) -> list[Panel]:
+    """Evidence as panels, each ts-DAG with the window of the first window graph."""
+    tau = next((graph.tau for graph, _, _ in evidence if isinstance(graph, WindowGraph)), None)
+    return [
+        Panel(graph, title, edges, tau=tau if isinstance(graph, TsDag) else None) for graph, title, edges in evidence
+    ]
 
 
 def differences(a: Graph, b: Graph) -> tuple[Edge, ...]:

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tsenum.drawing.evidence import Result, panels_of
 from tsenum.drawing.page import lay_out
 from tsenum.drawing.panels import LENGTH, Panel, refuse_over
 from tsenum.drawing.scene import Scene
@@ -22,6 +23,8 @@ MAX_LENGTH_IN_ALL = 12_000
 # A notebook draws unasked, so it draws only what is quick.
 _MAX_NOTEBOOK_LENGTH = 2000
 _SUFFIXES = (".svg", ".pdf", ".png", ".tex", ".tikz")
+
+Drawable = Graph | Panel | Result | Iterable[Graph | Panel]
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,10 +66,8 @@ class Figure:
         return self.svg()
 
 
-def draw(
-    what: Graph | Panel | Iterable[Graph | Panel], out: str | PathLike[str] | None = None, *, columns: int | None = None
-) -> Figure:
-    """A picture of a graph, or of several as lettered panels, `columns` to a row.
+def draw(what: Drawable, out: str | PathLike[str] | None = None, *, columns: int | None = None) -> Figure:
+    """A picture of a graph, or of several (or the evidence of a search) as lettered panels, `columns` to a row.
 
     With `out` it is also saved, as the .svg, .pdf, .png, .tex (a document) or .tikz (a picture) that the name ends in.
 
@@ -109,7 +110,9 @@ def check_target(out: str | PathLike[str], inputs: Iterable[str | PathLike[str]]
         raise InputError(f"{out} is also an input; give the picture another name")
 
 
-def _panels(what: Graph | Panel | Iterable[Graph | Panel]) -> list[Panel]:
+def _panels(what: Drawable) -> list[Panel]:
+    if isinstance(what, Result):
+        what = panels_of(what.evidence)
     given = islice(what, MAX_PANELS + 1) if isinstance(what, Iterable) else [what]
     panels = [item if isinstance(item, Panel) else Panel(item) for item in given]
     if not panels:

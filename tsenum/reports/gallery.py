@@ -2,19 +2,19 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
 from tsenum.classes.dpags import dpag
 from tsenum.deadline import Deadline
 from tsenum.drawing import Panel, draw
-from tsenum.drawing.evidence import differences
+from tsenum.drawing.evidence import differences, panels_of
 from tsenum.errors import DisagreementError, InputError
-from tsenum.graphs import TsDag, WindowGraph, default_names
+from tsenum.graphs import WindowGraph, default_names
 from tsenum.reports import gallery_content as content
 from tsenum.reports.gallery_content import Item
-from tsenum.searching.evidence import Exhibit, evidence_for
+from tsenum.searching.evidence import evidence_for
 from tsenum.searching.parsing import parse_claim
 from tsenum.searching.smallest import search, search_count, spell_sizes
 from tsenum.searching.subjects import Subject
@@ -40,12 +40,6 @@ def gallery(out: str | PathLike[str]) -> list[Path]:
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
     return [folder / name for name in files]
-
-
-def panels_of(evidence: Sequence[Exhibit]) -> list[Panel]:
-    """Evidence as panels, each ts-DAG with the window of the first graph."""
-    tau = evidence[0].graph.tau if isinstance(evidence[0].graph, WindowGraph) else None
-    return [Panel(*exhibit, tau=tau if isinstance(exhibit.graph, TsDag) else None) for exhibit in evidence]
 
 
 def _check_folder(folder: Path) -> None:

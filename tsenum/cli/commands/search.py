@@ -66,6 +66,8 @@ def command(
     if show_names:
         _print_names(as_json)
         return
+    if classes and not (count or every_graph):
+        raise InputError("--classes needs --all or --count; `tsenum dpag` gives the class of one graph")
     if count and picture:
         raise InputError("--count gives no graph to draw; use --draw alone or with --all")
     if picture:
@@ -83,11 +85,12 @@ def command(
         answer(total > 0)
     with _status(shown=True) as progress:
         finding = tsenum.search(claim, n, tau, max_vertices=max_vertices, time_limit=time_limit, progress=progress)
-    (_print_fields if as_json else _print_words)(finding)
+    if as_json:
+        _print_fields(finding)
+    else:
+        _print_words(finding, n, tau)
     if finding and picture:
-        from tsenum.reports.gallery import panels_of
-
-        tsenum.draw(panels_of(finding.evidence), picture)
+        tsenum.draw(finding, picture)
     answer(finding.found)
 
 
@@ -152,7 +155,7 @@ def _size_fields(sizes: tuple[Size, ...]) -> list[dict[str, Any]]:
     return [size._asdict() for size in sizes]
 
 
-def _print_words(finding: Finding) -> None:
+def _print_words(finding: Finding, n: int | None, tau: int | None) -> None:
     """Graph text, with everything else as comments, so that it feeds any other command."""
     from tsenum.searching.smallest import spell_sizes
 
@@ -161,7 +164,9 @@ def _print_words(finding: Finding) -> None:
         return
     print_graph(finding.graph, as_json=False)
     none_at = f" None at {spell_sizes(finding.exhausted)}." if finding.exhausted else ""
-    print(f"# Proved smallest: {len(finding.graph.vertices)} vertices, {len(finding.graph.edges)} edges.{none_at}")
+    fixed = ", ".join(f"{name} {value}" for name, value in (("n", n), ("tau", tau)) if value is not None)
+    size = f"{len(finding.graph.vertices)} vertices, {len(finding.graph.edges)} edges"
+    print(f"# Proved smallest{fixed and f' at {fixed}'}: {size}.{none_at}")
     for graph, title, _ in finding.evidence[1:]:
         print(f"# {title}: {'; '.join(map(str, graph.edges)) or 'no edge'}")
     for note in finding.notes:
