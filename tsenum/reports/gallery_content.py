@@ -157,9 +157,10 @@ subgraph of M. For a DMAG G, let F(G) be the graph whose oldest tau steps are th
 of G, moved one step back, and whose edges that end at t are those of G. So F adds one hidden step of the past. Put
 G_0 = stat(M), H_0 = stat(N), G_k+1 = F(G_k) and H_k+1 = F(H_k).
 
-1. *stat(M) has the ancestry of M.* M has the adjacencies of N, so each of its edges that end at t repeats. Shift a
-   directed path's ends so that it ends at t: its last edge then repeats, and induction does the rest. So every graph
-   between, and the image of M, has the ancestry of M, and their shared edges have the same marks. Likewise for N.
+1. *stat(M) has the ancestry of M.* M has the adjacencies of N, so each of its edges that end at t repeats. Let u be an
+   ancestor of v, and shift both until v is at t. The last edge of a directed path then repeats, so v has a parent in
+   stat(M) that is u or a descendant of u in M; induct along a topological order of M. So every graph between, and the
+   image of M, has the ancestry of M, and their shared edges have the same marks. Likewise for N.
 2. *The H_k reach N.* Cut the canonical ts-DAG of N off k steps before the window. Its DMAG on the window lies
    between stat(N) and N, and marginalizations compose, so it is H_k. Every inducing path is finite, so by Theorem 1
    H_k = N for some k.
@@ -169,7 +170,8 @@ G_0 = stat(M), H_0 = stat(N), G_k+1 = F(G_k) and H_k+1 = F(H_k).
    would lie in the oldest tau steps or be one of M, so G_k+1 is maximal. Now take an unshielded triple, or a path that
    is discriminating in both graphs. If its ends are not adjacent in M, it is one of M and N too, which agree on
    whether it has a collider. If they are, both ends are before t. Then either the vertex in question is at t, and is
-   a collider in both by time order, or the whole path lies in the oldest tau steps. So the two graphs are equivalent.
+   a collider in both by time order, or the whole path lies in the oldest tau steps. So the two graphs are equivalent,
+   by the criterion that the paper's proof of Lemma 4.5 uses.
 4. *The image of M contains each G_k.* Cut the canonical ts-DAG of M off k steps before the window, and call its DMAG
    on the window I_k. It contains stat(M), and the oldest tau steps of I_k+1 are those of F(I_k). With the ancestry
    fixed, more edges only give more inducing paths, so by induction I_k contains G_k, and the image contains I_k.
