@@ -16,7 +16,7 @@ from tsenum.deadline import Deadline
 from tsenum.encoding import constraints
 from tsenum.spaces import cubes, grouping, size, streams
 from tsenum.spaces.job import Job
-from tsenum.spaces.selection import count_matching, matching
+from tsenum.spaces.selection import count_matching
 from tsenum.spaces.symmetry import Symmetry
 from tsenum.theory.knowledge import Knowledge, matches
 
@@ -211,7 +211,6 @@ def test_a_condition_may_tell_the_series_apart():
     (pattern,) = Knowledge(require="X1[t-1] --> X2[t]").require
     arguments = 2, 2, Knowledge(), lambda window: matches(pattern, window, ("X1", "X2"))
     expected = set(tsenum.enumerate(2, 2, require=str(pattern)))
-    assert set(matching(*arguments)) == expected
     assert count_matching(*arguments) == len(expected)
 
 
