@@ -3,40 +3,18 @@
 python benchmarks/classes.py
 """
 
-import io
 import json
-import signal
 import statistics
 import sys
-from contextlib import redirect_stdout
 from functools import partial
 
-from common import print_header, print_ratio, process, random_ts_dag, seconds
+from common import print_header, print_ratio, process, random_ts_dag, seconds, seconds_up_to
 
 import tsenum
 
 SEEDS = range(5)
 LPCMCI_CUT_OFF = 12
 DAG2PAG_CUT_OFF = 6
-
-
-class CutOff(BaseException):
-    """Not an Exception, so that no peer can catch it."""
-
-
-def seconds_up_to(limit, work):
-    def stop(*_):
-        raise CutOff
-
-    signal.signal(signal.SIGALRM, stop)
-    signal.alarm(limit)
-    try:
-        with redirect_stdout(io.StringIO()):
-            return seconds(work)
-    except CutOff:
-        return limit
-    finally:
-        signal.alarm(0)
 
 
 def ours(dags, tau, repeats=1, **options):

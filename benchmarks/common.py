@@ -1,12 +1,15 @@
 """What the benchmarks share: seeded inputs, clocks, and the table of ratios."""
 
+import io
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from typing import NamedTuple
 
 import tsenum
@@ -37,14 +40,35 @@ def seconds(work, repeats=1):
     return statistics.median(times)
 
 
+class CutOff(BaseException):
+    """Not an Exception, so that no peer can catch it."""
+
+
+def seconds_up_to(limit, work):
+    """The time of a call, or the limit if it had to be cut off there."""
+
+    def stop(*_):
+        raise CutOff
+
+    signal.signal(signal.SIGALRM, stop)
+    signal.alarm(limit)
+    try:
+        with redirect_stdout(io.StringIO()):
+            return seconds(work)
+    except CutOff:
+        return limit
+    finally:
+        signal.alarm(0)
+
+
 class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str
 
 
-def process(*arguments, cores=1, keep_output=True, stdin=None, env=None, exit_codes=(0,)):
-    """Run Python with these arguments as a whole process, pinned to so many cores."""
+def process(*arguments, cores=1, keep_output=True, stdin=None, env=None, exit_codes=(0,), cut_off=0):
+    """Run Python as a whole process, pinned to so many cores, and ended after `cut_off` seconds if any."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
@@ -53,12 +77,12 @@ def process(*arguments, cores=1, keep_output=True, stdin=None, env=None, exit_co
             stdin=stdin,
             stdout=output if keep_output else subprocess.DEVNULL,
             env=os.environ | (env or {}),
-            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+            preexec_fn=lambda: (os.sched_setaffinity(0, allowed), signal.alarm(cut_off)),
         )
         _, status, usage = os.wait4(child.pid, 0)
         elapsed = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in exit_codes:
+        if child.returncode not in (*exit_codes, -signal.SIGALRM):
             raise subprocess.CalledProcessError(child.returncode, child.args)
         output.seek(0)
         return Run(elapsed, usage.ru_maxrss / 1024, output.read().decode())

@@ -7,6 +7,7 @@ import tempfile
 import time
 import zlib
 from collections import Counter
+from pathlib import Path
 
 import tsenum
 
@@ -19,6 +20,11 @@ def digest(batches):
     for batch in batches:
         graphs, checksum = graphs + len(batch), zlib.crc32(batch.codes, checksum)
     return graphs, checksum
+
+
+def finished_cubes(folder):
+    journal = Path(folder, "cubes.log")
+    return journal.read_bytes().count(b"\n") if journal.exists() else 0
 
 
 def state(folder):
@@ -34,18 +40,20 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         subprocess.run([*COMMAND, folder], check=True, capture_output=True)
-        duration = time.perf_counter() - start
+        duration, cubes = time.perf_counter() - start, finished_cubes(folder)
     for _ in range(RUNS):
         with tempfile.TemporaryDirectory() as folder:
-            # Half of the first kills fall in the last quarter, where the cubes are written.
-            for earliest in (rng.choice([0, 0.75]), 0.75):
+            # The first kill falls anywhere in the start-up. The others follow a random cube, by up to 5 ms.
+            for after in (0, *sorted(rng.sample(range(1, cubes), 2))):
                 with subprocess.Popen([*COMMAND, folder], stdout=subprocess.DEVNULL) as run:
-                    time.sleep(rng.uniform(earliest, 1) * duration)
+                    while run.poll() is None and finished_cubes(folder) < after:
+                        time.sleep(0.0005)
+                    time.sleep(rng.uniform(0, 0.005 if after else 0.5 * duration))
                     run.kill()
                 moments[state(folder)] += 1
             printed = subprocess.run([*COMMAND, folder], check=True, capture_output=True).stdout
             assert (int(printed), digest(tsenum.show_batches(folder))) == (expected[0], expected)
-    print(f"{RUNS} runs, each killed twice, gave the same {expected[0]:,} graphs in the same order.")
+    print(f"{RUNS} runs, each killed three times, gave the same {expected[0]:,} graphs in the same order.")
     print("The kills fell:", dict(moments))
 
 

@@ -1,16 +1,17 @@
-"""Counting, storing, printing and marginalizing, beside the peers. Takes about six minutes, nearly all theirs."""
+"""Counting, storing, printing and marginalizing, beside the peers. Takes about ten minutes, nearly all theirs."""
 
 import json
 import statistics
 import tempfile
 from pathlib import Path
 
-from common import print_header, print_ratio, process, random_ts_dag, seconds
+from common import print_header, print_ratio, process, random_ts_dag, seconds, seconds_up_to
 
 import tsenum
 
 PEERS = Path(__file__).with_name("peers.py")
 REPEATS = 5
+TIGRAMITE_CUT_OFF, GANAK_CUT_OFF = 20, 240
 
 
 def ours(*arguments, out=False, **options):
@@ -29,11 +30,11 @@ def compared(work, peer, theirs, run, target):
     return run
 
 
-def ganak(n, tau):
+def ganak(n, tau, **options):
     with tempfile.NamedTemporaryFile("w", suffix=".cnf") as file:
         file.write(str(tsenum.encode(n, tau)))
         file.flush()
-        return process(PEERS, "ganak", file.name)
+        return process(PEERS, "ganak", file.name, **options)
 
 
 def tigramite_marginalization(dag, tau):
@@ -43,8 +44,9 @@ def tigramite_marginalization(dag, tau):
     for edge in dag.edges:
         cause, _, _, effect = edge if edge.arrow == "-->" else edge.flipped()
         links[dag.all_series.index(effect.series)].append((dag.all_series.index(cause.series), -cause.lag))
-    return seconds(
-        lambda: OracleCI(links=links, observed_vars=list(range(len(dag.series))), graph_is_mag=True, tau_max=tau)
+    return seconds_up_to(
+        TIGRAMITE_CUT_OFF,
+        lambda: OracleCI(links=links, observed_vars=list(range(len(dag.series))), graph_is_mag=True, tau_max=tau),
     )
 
 
@@ -63,12 +65,17 @@ def main():
     )
     runs["count (3,2)"] = alone = compared("Count (3,2)", "Ganak", ganak(3, 2), ours("count", *size_3_2), 30)
     print_ratio("Count (3,2) on two cores", "one core", alone.seconds, ours("count", *size_3_2, cores=2).seconds, 1.8)
+    larger = ganak(4, 1, cut_off=GANAK_CUT_OFF)
+    mine = ours("count", "-n", 4, "--tau", 1).seconds
+    print_ratio("Count (4,1)", "Ganak", larger.seconds, mine, 100, peer_unfinished=not larger.output)
     one, two = (process("-m", "tsenum", "count", "-n", 2, "--tau", 6, cores=cores) for cores in (1, 2))
     runs["count (2,6) on two cores"] = compared("Count (2,6) on two cores", "one core", one, two, 1.8)
     dags = [random_ts_dag(10, 3, 3, seed) for seed in range(3)]
     theirs = statistics.median(tigramite_marginalization(dag, 3) for dag in dags)
     mine = statistics.median(seconds(lambda dag=dag: tsenum.marginalize(dag, 3), REPEATS) for dag in dags)
-    print_ratio("Marginalize 10+3 series at tau 3", "tigramite", theirs, mine, 100)
+    print_ratio(
+        "Marginalize 10+3 series at tau 3", "tigramite", theirs, mine, 100, peer_unfinished=theirs >= TIGRAMITE_CUT_OFF
+    )
 
     print(f"\nCount (3,2) with an empty compile cache: {cold.seconds:.2f} s")
     print("Peak memory in MB:", json.dumps({work: round(run.megabytes) for work, run in runs.items()}))

@@ -157,7 +157,7 @@ def stream_rows():
             yield f"{count:,}", lambda at=path: [command, at], lambda k=count: drain(call(islice(graphs, k)))
 
     yield "check, a stream of (3,1)", cases("check", lambda stream: map(bool, tsenum.check_all(stream)))
-    yield "dpag, a stream of (3,1)", cases("dpag", lambda stream: map(tsenum.dpag, stream))
+    yield "dpag, a stream of (3,1)", cases("dpag", tsenum.dpag_all)
 
 
 def other_rows():

@@ -14,7 +14,7 @@ from reference import plain
 import tsenum
 from tsenum.deadline import Deadline
 from tsenum.encoding import constraints
-from tsenum.spaces import cubes, grouping, size, streams
+from tsenum.spaces import cubes, grouping, lookup, size, streams
 from tsenum.spaces.job import Job
 from tsenum.spaces.selection import count_matching
 from tsenum.spaces.symmetry import Symmetry
@@ -280,6 +280,25 @@ def test_a_long_stream_gets_the_answers_of_the_plain_check(monkeypatch):
     with pytest.raises(tsenum.InputError):
         answered.extend(tsenum.check_all([*graphs[:500], tsenum.TsDag(["A"])]))
     assert len(answered) == 500
+
+
+@pytest.mark.parametrize("at", [(2, 1), (3, 1), (3, 2)])
+def test_a_long_stream_gets_the_dpags_of_the_solver(run, monkeypatch, at):
+    monkeypatch.setattr(lookup, "_PLAIN_GRAPHS", 0)
+    texts = [str(graph).replace("X1", "Rain") for graph in tsenum.sample(*at, 150, seed=0)]
+    graphs = list(map(tsenum.parse, texts))
+    expected = list(map(tsenum.dpag, graphs))
+    if at != (3, 2):
+        monkeypatch.setattr(lookup, "dpag", None)
+    assert list(tsenum.dpag_all(graphs)) == expected
+    assert run("dpag", "-", stdin="\n".join(texts)).stdout.splitlines() == list(map(str, expected))
+
+
+@pytest.mark.parametrize("graph", [reference.FIGURE_8D, *reference.FIGURE_8A, reference.window("X1[t] --> X1[t-1]")])
+def test_a_long_stream_still_refuses_what_is_no_ts_dmag(monkeypatch, graph):
+    monkeypatch.setattr(lookup, "_PLAIN_GRAPHS", 0)
+    with pytest.raises(tsenum.InputError, match="outside the knowledge"):
+        list(tsenum.dpag_all([graph]))
 
 
 def test_count_prints_a_total(run):

@@ -60,6 +60,7 @@ from .spaces.estimation import Estimate as Estimate
 from .spaces.estimation import estimate as estimate
 from .spaces.export import Encoding as Encoding
 from .spaces.export import encode as encode
+from .spaces.lookup import dpag_all as dpag_all
 from .spaces.records import Batch as Batch
 from .spaces.running import Tally as Tally
 from .spaces.sampling import sample as sample

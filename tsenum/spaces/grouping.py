@@ -75,6 +75,14 @@ class Grouping:
         for present in (cube.present, cube.present | undecided[0]):
             yield from self.classes(Cube(cube.decided | undecided[0], present), codes_of, least, deadline)
 
+    def record_of_each(self, codes: Rows) -> Rows:
+        """For each graph of a whole space, the record of its class with that graph as the member."""
+        order, starts = _runs(self._keys(codes))
+        ancestry = self._ancestries(codes)
+        doubts = np.bitwise_or.reduceat(ancestry[order], starts) ^ np.bitwise_and.reduceat(ancestry[order], starts)
+        ancestry[order] = np.repeat(doubts, np.diff(starts, append=len(codes)), axis=0)
+        return np.hstack([codes, ancestry])
+
     def _table(self, batches: Iterable[Rows], least: Callable[[Rows], Rows], deadline: Deadline) -> Classes | None:
         """Merge the graphs into a table a step at a time, which bounds the memory and the wait for Ctrl-C."""
         table: Classes | None = None

@@ -85,10 +85,12 @@ class Records:
         return evaluator(self._edge_mask, self.words, words_for(len(self._marked_pairs)), compiled=self.compiled)
 
     def graphs(self, rows: Rows) -> Iterator[WindowGraph]:
-        series, tau, edge = self.layout.series, self.layout.tau, self.edges.__getitem__
         for step in _steps(rows):
-            for mask in to_masks(self.edge_rows(step)):
-                yield WindowGraph.from_canonical(series, tau, tuple(map(edge, members(mask))))
+            yield from map(self.graph, to_masks(self.edge_rows(step)))
+
+    def graph(self, edge_mask: int) -> WindowGraph:
+        edges = tuple(map(self.edges.__getitem__, members(edge_mask)))
+        return WindowGraph.from_canonical(self.layout.series, self.layout.tau, edges)
 
     def speller(
         self, head: str, piece: Callable[[Edge], str], tail: str, overlap: int

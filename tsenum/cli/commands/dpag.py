@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,11 @@ def command(
         work, report, options = tsenum.explain, _explanation, options | {"between": between}
     elif limiting:
         work, report, options = tsenum.limiting_dpag, _limit, options | {"window": window}
+    elif all(value == _default(name) for name, value in options.items()):
+        from tsenum.spaces.lookup import StreamDpags
+
+        of_stream = StreamDpags()
+        work, report = lambda graph, **_: of_stream(graph), _plain
     else:
         work, report = tsenum.dpag, _plain
     if window is not None and not limiting:
@@ -68,6 +74,10 @@ def command(
         panels = report(result, as_json, is_stream)
         if picture:
             tsenum.draw([tsenum.Panel(graph, title, highlight=edges) for graph, title, edges in panels], picture)
+
+
+def _default(option: str) -> object:
+    return signature(tsenum.dpag).parameters[option].default
 
 
 def _plain(graph: Any, as_json: bool, is_stream: bool) -> list[_Panel]:
