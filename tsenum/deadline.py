@@ -10,7 +10,6 @@ from typing import TypeVar
 from tsenum.errors import InputError, TimeLimitError
 
 Result = TypeVar("Result")
-BACKGROUND = "tsenum background"
 _POLL_SECONDS = 0.05
 
 
@@ -53,7 +52,7 @@ class Deadline:
             except BaseException as error:
                 errors.append(error)
 
-        thread = Thread(target=run, daemon=True, name=BACKGROUND)
+        thread = Thread(target=run, daemon=True)
         thread.start()
         while not results and not errors:
             self.check()

@@ -5,7 +5,6 @@ import io
 import os
 import pkgutil
 import sys
-import threading
 from importlib import import_module
 from typing import Any
 
@@ -13,7 +12,6 @@ import click
 
 from tsenum.cli import commands
 from tsenum.cli.output import ExitCode, remark
-from tsenum.deadline import BACKGROUND
 from tsenum.errors import DisagreementError, InputError, TimeLimitError, unknown
 
 # For these, exit code 0 would say "yes" to a question that was not answered to the end.
@@ -78,10 +76,10 @@ def run() -> None:
     try:
         main()
     except SystemExit as ending:
-        if any(thread.name == BACKGROUND for thread in threading.enumerate()) and isinstance(ending.code, int):
+        if ending.code in (ExitCode.INTERRUPTED, ExitCode.TIME_LIMIT):
             # A compiler or solver that was abandoned would crash when the interpreter is torn down under it.
             sys.stderr.flush()
-            os._exit(ending.code)
+            os._exit(int(ending.code))
         raise
     finally:
         gc.freeze()
