@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from copy import copy
 from threading import Thread
-from time import monotonic
+from threading import enumerate as running_threads
+from time import monotonic, sleep
 from typing import TypeVar
 
 from tsenum.errors import InputError, TimeLimitError
@@ -38,10 +39,10 @@ class Deadline:
         if self.remaining <= 0:
             raise TimeLimitError(f"the time limit of {self.seconds or 0:g} s came before the answer was complete")
 
-    def wait_for(self, work: Callable[[], Result]) -> Result:
+    def wait_for(self, work: Callable[[], Result], stop: Callable[[], None] | None = None) -> Result:
         """Do work that cannot poll, or that Ctrl-C would break, in a thread of its own.
 
-        If the deadline or Ctrl-C comes first, this raises at once and the work is left to end by itself.
+        If the deadline or Ctrl-C comes first, this raises. The work is told to `stop`, or else left to end by itself.
         """
         results: list[Result] = []
         errors: list[BaseException] = []
@@ -53,10 +54,16 @@ class Deadline:
                 errors.append(error)
 
         thread = Thread(target=run, daemon=True)
-        thread.start()
-        while not results and not errors:
-            self.check()
-            thread.join(_POLL_SECONDS)
+        try:
+            thread.start()
+            while not results and not errors:
+                self.check()
+                thread.join(_POLL_SECONDS)
+        finally:
+            # Work that has only just begun may miss the first request.
+            while stop and thread in running_threads() and not results and not errors:
+                stop()
+                sleep(0.001)
         if errors:
             raise errors[0]
         return results[0]

@@ -37,11 +37,7 @@ class CpSatSolver:
         if costly:
             model.minimize(cp_model.LinearExpr.sum(self._literals(costly)))
         solver = self._solver(optimizing=bool(costly))
-        try:
-            status = self._deadline.wait_for(lambda: solver.solve(model))
-        except BaseException:
-            solver.stop_search()
-            raise
+        status = self._deadline.wait_for(lambda: solver.solve(model), stop=solver.stop_search)
         if status == cp_model.INFEASIBLE:
             indices = solver.sufficient_assumptions_for_infeasibility()
             self._core = [index + 1 if index >= 0 else index for index in indices]
