@@ -195,3 +195,12 @@ def test_a_gain_that_needs_a_missing_edge_says_so(run):
 def test_an_array_is_pointed_to_load():
     with pytest.raises(tsenum.InputError, match=r"tsenum\.load"):
         tsenum.refine([[["-->"]]])
+
+
+def test_a_guessed_window_does_not_make_a_graph_impossible(run):
+    table = "Variable i,Variable j,Time lag of i,Link type i --- j\nA,A,1,<->\nA,B,0,-->\nA,B,1,-->\n"
+    guessed = run("refine", "-", stdin=table)
+    assert (guessed.exit_code, guessed.stdout) == (2, "")
+    assert "fits at tau 2; give --tau-max" in guessed.stderr
+    assert [run("refine", "-", "--tau-max", tau, stdin=table).exit_code for tau in (1, 2)] == [1, 0]
+    assert run("refine", "-", stdin=table + "B,A,1,<--\n").exit_code == 1

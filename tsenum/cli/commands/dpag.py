@@ -39,10 +39,10 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """The most that data can reveal of a DMAG or, with --tau, of a ts-DAG.
+    """The most that data can reveal of a graph.
 
-    A head or tail is in every Markov equivalent graph within the knowledge. A circle is a head in one of them
-    and a tail in another.
+    FILE is a DMAG or, with --tau, a ts-DAG. A head or tail is in every Markov equivalent graph within
+    the knowledge. A circle is a head in one of them and a tail in another.
     """
     explain = explain or between is not None
     if compare + explain + limiting > 1:

@@ -9,7 +9,10 @@ from tsenum.cli.output import answer, json_option, print_json
 @graph_files("first", "second")
 @json_option
 def command(first: GraphFile, second: GraphFile, as_json: bool) -> None:
-    """Are two DMAGs Markov equivalent? If not, show a separation that differs."""
+    """Are two DMAGs Markov equivalent? If not, why not?
+
+    A no shows a separation that holds in one graph only.
+    """
     result = tsenum.equivalent(first.one(), second.one())
     if as_json:
         witness = {}

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -10,7 +11,8 @@ from tsenum.cli.inputs import GraphFile, graph_files
 from tsenum.cli.options import knowledge_options, time_limit_option
 from tsenum.cli.output import answer, json_option, remark
 from tsenum.cli.refinements import print_refinement
-from tsenum.graphs import Graph
+from tsenum.errors import InputError
+from tsenum.graphs import Graph, WindowGraph
 
 
 @click.command("refine")
@@ -26,8 +28,19 @@ def command(file: GraphFile, as_json: bool, **options: Any) -> None:
     Its heads and tails hold, and an unshielded triple that is not drawn as a collider is none, unless it
     touches an x or reads a *-> b o-* c. Each mark gained comes with its reason, as a comment.
     """
-    always = True
-    for refinement, is_stream in answers(file, _with_reasons, options):
+    assumed: list[str] = []
+
+    def assume_window(message: str) -> None:
+        assumed.append(message)
+        remark(message)
+
+    def work(graph: Graph, **options: Any) -> tsenum.Refinement:
+        if assumed and isinstance(graph, WindowGraph):
+            _require_settled_window(graph, options)
+        return _with_reasons(graph, **options)
+
+    always, file = True, replace(file, hints=replace(file.hints, remark=assume_window))
+    for refinement, is_stream in answers(file, work, options):
         always &= bool(refinement)
         print_refinement(refinement, as_json, one_line=is_stream)
     if not always and options["repair"]:
@@ -35,6 +48,19 @@ def command(file: GraphFile, as_json: bool, **options: Any) -> None:
     elif not always:
         remark("--repair finds the fewest changes that make it fit.")
     answer(always)
+
+
+def _require_settled_window(graph: WindowGraph, options: dict[str, Any]) -> None:
+    """A graph is not called impossible on a guess at its window, if a longer one would make it fit."""
+
+    def fits(tau: int) -> bool:
+        longer = WindowGraph(graph.series, tau, graph.edges, stationary=graph.stationary)
+        return tsenum.refine(longer, **options | {"repair": False}).consistent
+
+    if not fits(graph.tau):
+        for tau in range(graph.tau + 1, 2 * graph.tau + 3):
+            if fits(tau):
+                raise InputError(f"the graph is impossible at tau {graph.tau} but fits at tau {tau}; give --tau-max")
 
 
 def _with_reasons(graph: Graph, **options: Any) -> tsenum.Refinement:

@@ -20,7 +20,7 @@ from tsenum.cli.output import json_option, print_graph, remark
 @time_limit_option
 @json_option
 def command(n: int, tau: int, as_json: bool, **options: Any) -> None:
-    """Draw random graphs, independently, and say from what distribution."""
+    """Draw random graphs from a stated distribution."""
     drawn = tsenum.sample(n, tau, **options)
     remark(f"Distribution: {drawn.distribution}.")
     for graph in drawn:
