@@ -53,9 +53,11 @@ def command(file: GraphFile, as_json: bool, **options: Any) -> None:
 def _require_settled_window(graph: WindowGraph, options: dict[str, Any]) -> None:
     """A graph is not called impossible on a guess at its window, if a longer one would make it fit."""
 
+    as_given: dict[str, Any] = options | {"repair": False}
+
     def fits(tau: int) -> bool:
         longer = WindowGraph(graph.series, tau, graph.edges, stationary=graph.stationary)
-        return tsenum.refine(longer, **options | {"repair": False}).consistent
+        return tsenum.refine(longer, **as_given).consistent
 
     if not fits(graph.tau):
         for tau in range(graph.tau + 1, 2 * graph.tau + 3):
