@@ -27,6 +27,10 @@ class Deadline:
     def remaining(self) -> float:
         return self._end - monotonic()
 
+    def time_limit(self) -> float | None:
+        """What is left, as the `time_limit` of a further call. That must be positive even if nothing is left."""
+        return None if self.seconds is None else max(self.remaining, 1e-9)
+
     def branch(self) -> "Deadline":
         """One that passes at the same time, and can be expired without affecting this one."""
         return copy(self)

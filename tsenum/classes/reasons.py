@@ -16,6 +16,7 @@ from tsenum.classes.propagation import Decided, by_time_order
 from tsenum.deadline import Deadline
 from tsenum.encoding.formula import FALSE, TRUE, Literal
 from tsenum.errors import DisagreementError
+from tsenum.solvers import minimal_core
 from tsenum.theory.algebra import Mask, first_bits, members
 from tsenum.theory.knowledge import Space
 from tsenum.theory.separation import Path
@@ -147,14 +148,7 @@ class _Doubts(Search):
 
     def _minimal(self, opposite: Literal, core: Sequence[Literal]) -> tuple[Premise, ...]:
         doubted = sorted(literal for literal in core if literal in self._facts)
-        needed: dict[Literal, Candidate] = {}
-        while doubted:
-            literal = doubted.pop()
-            if (without := self._try([opposite, *needed, *doubted])) is not None:
-                needed[literal] = without
-            else:
-                core = self.solver.core()
-                doubted = [other for other in doubted if other in core]
+        needed = minimal_core(self.solver, doubted, lambda assumed: self._try([opposite, *assumed]))
         return tuple(self._premise(self._facts[literal], without) for literal, without in reversed(needed.items()))
 
     def _premise(self, fact: Fact | Premise, without: Candidate) -> Premise:

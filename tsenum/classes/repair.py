@@ -18,6 +18,7 @@ from tsenum.encoding.equivalence import Marks, is_true
 from tsenum.encoding.formula import Formula, Literal
 from tsenum.errors import InputError, TimeLimitError
 from tsenum.graphs import Vertex, WindowGraph
+from tsenum.solvers import minimal_core
 from tsenum.theory.algebra import Table, members
 from tsenum.theory.knowledge import Space
 
@@ -136,24 +137,12 @@ class _Mending(Search):
         """A graph that keeps the other facts. Each conflict in its way is noted, and then dropped whole."""
         facts, given_up = list(self._facts), set(dropped)
         while (found := self.find([kept for kept in facts if kept not in given_up], facts)) is None:
-            if not (conflict := self._shrunk(self.solver.core())):
+            # The conflict is minimal for the clauses learned so far.
+            if not (conflict := list(minimal_core(self.solver, self.solver.core(), self.solver.solve))):
                 return None
             conflicts.append(conflict)
             given_up.update(conflict)
         return found
-
-    def _shrunk(self, core: Sequence[Literal]) -> list[Literal]:
-        """A part of a core that is minimal for the clauses learned so far."""
-        needed: list[Literal] = []
-        doubted = list(core)
-        while doubted:
-            literal = doubted.pop()
-            if self.solver.solve([*needed, *doubted]) is not None:
-                needed.append(literal)
-            else:
-                smaller = set(self.solver.core())
-                doubted = [other for other in doubted if other in smaller]
-        return needed
 
     def _fewest_meeting(self, conflicts: list[list[Literal]]) -> set[Literal]:
         from tsenum.solvers.cp_sat import CpSatSolver

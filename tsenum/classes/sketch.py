@@ -109,7 +109,7 @@ class Sketch:
 
         For the sketch of a class that is the criterion of `equivalent`, by induction on a triple's order.
         """
-        heads = [parents | siblings for parents, siblings in zip(*graph, strict=True)]
+        heads = graph.heads()
         if any(
             ours & ~theirs or tails & theirs for ours, tails, theirs in zip(self.heads, self.tails, heads, strict=True)
         ):

@@ -36,7 +36,7 @@ def answers(file: GraphFile, work: Callable[..., Result], options: dict[str, Any
             return work(graph, **options)
         deadline.check()
         try:
-            return work(graph, **options | {"time_limit": max(deadline.remaining, 1e-9)})
+            return work(graph, **options | {"time_limit": deadline.time_limit()})
         except TimeLimitError as error:
             # The message has what was left of the limit, and the user knows only the whole.
             _, _, rest = str(error).partition(" s ")

@@ -71,7 +71,7 @@ def main() -> None:
 
 
 def run() -> None:
-    """The process as a whole. Collecting garbage among numba's many objects would be a fifth of a short run."""
+    """The process as a whole. Garbage is rarely collected, since going through numba's objects slows a short run."""
     gc.set_threshold(200_000)
     try:
         main()

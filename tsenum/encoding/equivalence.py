@@ -16,8 +16,8 @@ from tsenum.encoding.relations import Body, Relations
 from tsenum.graphs.patterns import CAUSES, Pattern
 from tsenum.theory.algebra import ONE_GRAPH, Table, first_bits, members
 from tsenum.theory.equivalence import Triples
-from tsenum.theory.knowledge import Space
-from tsenum.theory.masks import Links, numbering, repeated
+from tsenum.theory.knowledge import Space, ends_of
+from tsenum.theory.masks import Links, repeated
 
 
 def is_true(literal: Literal, model: Sequence[int]) -> bool:
@@ -64,7 +64,7 @@ class Marks(Relations):
 
     def matches(self, pattern: Pattern) -> Literal:
         """Whether a pattern with no variables holds. One with no times can only be forbidden."""
-        u, v = (numbering(self.layout.series).number(term.vertex) for term in (pattern.left, pattern.right))
+        u, v = ends_of(pattern, self.layout.series)
         if not pattern.is_timed:
             return self.ever_causes(u, v)
         if pattern.arrow == CAUSES:

@@ -10,8 +10,7 @@ from tsenum.encoding.relations import Relations
 from tsenum.graphs.patterns import CAUSES, Pattern
 from tsenum.theory import properties
 from tsenum.theory.algebra import members
-from tsenum.theory.knowledge import Knowledge, Space
-from tsenum.theory.masks import numbering
+from tsenum.theory.knowledge import Knowledge, Space, ends_of
 from tsenum.theory.properties import Window
 
 _ARROWS = ("-->", "<--", "<->")
@@ -30,7 +29,7 @@ def layout_of(series: tuple[str, ...], tau: int, knowledge: Knowledge) -> Layout
     full, ruled_out = make(), set[Atom]()
     for fact, wanted in knowledge.facts(series):
         if not wanted and fact.is_timed:
-            u, v = _ends(fact, series)
+            u, v = ends_of(fact, series)
             edges = dict(zip(_ARROWS, [(u, v, True), (v, u, True), (u, v, False)], strict=True))
             for arrow in ["-->"] if fact.arrow == CAUSES else fact.edge_arrows:
                 if (position := full.position(*edges[arrow])) is not None:
@@ -92,7 +91,7 @@ class SpaceEncoding:
 
     def matches(self, pattern: Pattern) -> Literal | None:
         """A literal that is true exactly if a pattern with no variables holds; None if there is no such."""
-        u, v = _ends(pattern, self.layout.series)
+        u, v = ends_of(pattern, self.layout.series)
         if not pattern.is_timed:
             return None
         if pattern.arrow == CAUSES:
@@ -119,7 +118,7 @@ class SpaceEncoding:
     def _add_narrowing(self) -> None:
         for fact, wanted in self.knowledge.facts(self.layout.series):
             if not fact.is_timed:
-                self.formula.add(-self.relations.ever_causes(*_ends(fact, self.layout.series)))
+                self.formula.add(-self.relations.ever_causes(*ends_of(fact, self.layout.series)))
             elif (literal := self.matches(fact)) is not None:
                 self.formula.add(literal if wanted else -literal)
             else:
@@ -132,7 +131,7 @@ class SpaceEncoding:
         """An edge of a ts-DMAG that does not end at t has no atom, but ancestry fixes the marks it would have."""
         self.filtered.append(fact)
         graph, formula = self.relations, self.formula
-        u, v = _ends(fact, self.layout.series)
+        u, v = ends_of(fact, self.layout.series)
         forward, backward = graph.exact_ancestor(u, v), graph.exact_ancestor(v, u)
         marks = dict(zip(_ARROWS, [forward, backward, formula.all_of([-forward, -backward])], strict=True))
         marks_match = formula.any_of(marks[arrow] for arrow in fact.edge_arrows)
@@ -157,8 +156,3 @@ class SpaceEncoding:
                 self._separations.add((u, v))
                 constraints.repeating_separation(self.relations, u, v)
         return len(self._maximal) + len(self._separations) > before
-
-
-def _ends(pattern: Pattern, series: tuple[str, ...]) -> tuple[int, int]:
-    names = numbering(series)
-    return names.number(pattern.left.vertex), names.number(pattern.right.vertex)

@@ -141,7 +141,7 @@ def _refined(pag: Pag, known: Knowledge, deadline: Deadline, *, repair: bool) ->
             require=known.require,
             forbid=known.forbid,
             max_degree=known.max_degree,
-            time_limit=deadline.seconds and max(deadline.remaining, 1e-6),
+            time_limit=deadline.time_limit(),
         )
     except TimeLimitError:
         # The user should read the limit that they gave.

@@ -15,7 +15,7 @@ from tsenum.graphs import WindowGraph
 from tsenum.graphs.patterns import Pattern
 from tsenum.searching import claims
 from tsenum.searching.claims import Claim
-from tsenum.searching.orientations import class_key, heads_of, with_circles
+from tsenum.searching.orientations import class_key, with_circles
 from tsenum.searching.questions import Progress, Question, Size, is_symmetric
 from tsenum.searching.subjects import Subject
 from tsenum.spaces.job import Job, checked_layout
@@ -51,7 +51,7 @@ class Group:
 def by_class(subjects: Iterable[Subject]) -> list[Group]:
     groups: dict[Hashable, Group] = {}
     for subject in subjects:
-        key, heads = class_key(subject.window.graph), heads_of(subject.window.graph)
+        key, heads = class_key(subject.window.graph), subject.window.graph.heads()
         if group := groups.get(key):
             group.varying = [row | a ^ b for row, a, b in zip(group.varying, group.heads, heads, strict=True)]
         else:
@@ -162,7 +162,7 @@ class Listing:
         from tsenum.spaces.size import MOST_PLAIN_CHECKS
 
         deadline, most = self._whole.deadline, int(MOST_PLAIN_CHECKS) if self._must_be_in_reach else None
-        found: Iterable[Batch] = batches(self._job(by_orbit=by_orbit), deadline.branch(), limit=most)
+        found: Iterable[Batch] = batches(self._job(by_orbit=by_orbit), deadline, limit=most)
         # Packed graphs come far faster than they can be tried, so all are fetched before any is.
         if most and sum(map(len, found := list(found))) == most:
             raise _out_of_reach(f"over {most:,} graphs would have to be tried one by one")

@@ -27,11 +27,6 @@ def class_key(graph: Mixed) -> Hashable:
     return tuple(graph.adjacent()), tuple(triples_with_order(graph).colliders.values())
 
 
-def heads_of(graph: Mixed) -> list[int]:
-    """For each vertex, the neighbours whose edge has a head at it."""
-    return [parents | siblings for parents, siblings in zip(*graph, strict=True)]
-
-
 def with_circles(graph: WindowGraph, varying: list[int]) -> WindowGraph:
     """The graph with a circle at v on its edge to each vertex in `varying[v]`."""
     names = numbering(graph.series)
@@ -48,11 +43,11 @@ def plain_dpag(graph: WindowGraph, knowledge: Space, deadline: Deadline) -> Wind
     """Def. 4.1: a mark is a circle if some equivalent graph that meets the knowledge has the other mark."""
     window = Window(mixed_of(graph), len(graph.series))
     search = Orientations(window, knowledge, deadline, stationary=graph.stationary)
-    heads, varying = heads_of(window.graph), [0] * window.size
+    heads, varying = window.graph.heads(), [0] * window.size
     for (u, v), *_ in search.groups:
         for end, other in ((u, v), (v, u)):
             if not varying[end] >> other & 1 and (witness := search.member(end, other)):
-                varying = [row | a ^ b for row, a, b in zip(varying, heads, heads_of(witness), strict=True)]
+                varying = [row | a ^ b for row, a, b in zip(varying, heads, witness.heads(), strict=True)]
     return with_circles(graph, varying)
 
 
@@ -61,7 +56,7 @@ class Orientations:
 
     def __init__(self, window: Window, space: Space, deadline: Deadline, *, stationary: bool = False) -> None:
         self._window, self._space, self._deadline, self._stationary = window, space, deadline, stationary
-        self._heads = heads_of(window.graph)
+        self._heads = window.graph.heads()
         self._verdicts: dict[tuple[int, ...], Mixed | None] = {}
         groups: dict[Pair, list[Pair]] = defaultdict(list)
         for v, row in enumerate(window.adjacent):

@@ -1,7 +1,7 @@
 """PySAT and CP-SAT behind one small protocol."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, TypeVar
 
 from tsenum.deadline import Deadline
 from tsenum.encoding.formula import Formula, Literal
@@ -9,6 +9,7 @@ from tsenum.errors import unknown
 
 #: Entry k is k + 1 if that variable is true, and negative if it is false.
 Model = Sequence[int]
+Witness = TypeVar("Witness")
 
 
 class Solver(Protocol):
@@ -22,6 +23,25 @@ class Solver(Protocol):
 
     def core(self) -> list[Literal]:
         """After a `solve` with no model: some of its assumptions that cannot hold together."""
+
+
+def minimal_core(
+    solver: Solver, core: Iterable[Literal], attempt: Callable[[list[Literal]], Witness | None]
+) -> dict[Literal, Witness]:
+    """A part of a core from which no literal can be dropped, each with what `attempt` found without it.
+
+    `attempt` solves under the given assumptions, and leaves its core in the solver if there is nothing to find.
+    """
+    doubted = list(core)
+    needed: dict[Literal, Witness] = {}
+    while doubted:
+        literal = doubted.pop()
+        if (without := attempt([*needed, *doubted])) is not None:
+            needed[literal] = without
+        else:
+            smaller = set(solver.core())
+            doubted = [other for other in doubted if other in smaller]
+    return needed
 
 
 def solver_for(formula: Formula, engine: str = "sat", deadline: Deadline | None = None) -> Solver:

@@ -69,15 +69,13 @@ class Job:
     def accepts(self, code: Mask, ops: Algebra = ONE_GRAPH) -> Flag:
         """The exact check, and the user's patterns."""
         candidate = Candidate(self.layout, code, ops)
-        return candidate.lies_in(self.knowledge) & self.wants(candidate.window)
+        window = candidate.window
+        accepted = candidate.lies_in(self.knowledge) & self.knowledge.narrowing_holds(window, self.layout.series)
+        return accepted & self.condition(window) if self.condition else accepted
 
     def verdict(self, code: Mask, ops: Algebra) -> Mask:
         """`accepts`, as the one bit that a circuit puts out."""
         return self.accepts(code, ops) & 1
-
-    def wants(self, window: Window) -> Flag:
-        narrowed = self.knowledge.narrowing_holds(window, self.layout.series)
-        return narrowed & self.condition(window) if self.condition else narrowed
 
 
 class Candidate:

@@ -56,7 +56,8 @@ def batches(
     if shard == WHOLE and scheduler is None and _starts_better_without_cubes(job, limit):
         source = _one_by_one(job, deadline)
     else:
-        source = _by_cube(job, deadline, shard, jobs, scheduler, limit)
+        # A listing that is closed early stops its threads by expiring their deadline, which must not be the caller's.
+        source = _by_cube(job, deadline.branch(), shard, jobs, scheduler, limit)
     listed = 0
     with closing(source):
         for share, batch in limited(source, limit):
@@ -129,7 +130,7 @@ def _dpag(job: Job, member: WindowGraph, deadline: Deadline) -> WindowGraph:
         require=known.require,
         forbid=known.forbid,
         max_degree=known.max_degree,
-        time_limit=deadline.seconds and max(deadline.remaining, 1e-3),
+        time_limit=deadline.time_limit(),
     )
 
 

@@ -30,7 +30,7 @@ class OrderedTriples(NamedTuple):
 
 def triples_with_order(graph: Mixed, ops: Algebra = ONE_GRAPH) -> OrderedTriples:
     adjacent = graph.adjacent(ops)
-    heads = [parents | siblings for parents, siblings in zip(*graph, strict=True)]
+    heads = graph.heads()
     sides = [(a, b) for b, row in enumerate(adjacent) for a in ops.members(row)]
     place = {side: position for position, side in enumerate(sides)}
     triples = [adjacent[b] & ~(1 << a) & ops.has(adjacent[b], a) for a, b in sides]

@@ -114,10 +114,16 @@ def in_space(space: Space, window: Window) -> Flag:
     return properties.holds([properties.acyclic], window) & ~window.ops.some(reduce(or_, differing))
 
 
+def ends_of(pattern: Pattern, series: tuple[str, ...]) -> tuple[int, int]:
+    """The numbers of the vertices of a pattern with no variables; of its series, if it has no times."""
+    names = numbering(series)
+    return names.number(pattern.left.vertex), names.number(pattern.right.vertex)
+
+
 def matches(pattern: Pattern, window: Window, series: tuple[str, ...]) -> Flag:
     """Whether a pattern with no variables holds of a graph."""
     ops, graph, n = window.ops, window.graph, window.n
-    u, v = (numbering(series).number(term.vertex) for term in (pattern.left, pattern.right))
+    u, v = ends_of(pattern, series)
     if not pattern.is_timed:
         # At some lag, however long: a path in the summary graph of the canonical ts-DAG.
         causes = [

@@ -18,6 +18,10 @@ class Mixed(NamedTuple):
     parents: Table
     siblings: Table
 
+    def heads(self) -> Table:
+        """For each vertex, the neighbours whose edge has a head at it."""
+        return [parents | siblings for parents, siblings in zip(*self, strict=True)]
+
     def adjacent(self, ops: Algebra = ONE_GRAPH) -> Table:
         return [a | b | c for a, b, c in zip(*self, ops.transpose(self.parents), strict=True)]
 

@@ -16,7 +16,7 @@ from tsenum.theory.verdict import Verdict
 def visible_parents(graph: Mixed) -> Table:
     """For each vertex of a DMAG, the parents whose edge to it is visible."""
     adjacent = graph.adjacent()
-    into = [parents | siblings for parents, siblings in zip(*graph, strict=True)]
+    into = graph.heads()
     visible = [0] * len(adjacent)
     for child, parents in enumerate(graph.parents):
         # Parents that bidirected edges join to each other share their collider paths, so they are decided together.
